@@ -6,7 +6,7 @@
 #include <cmath>
 #include <random>
 
-#include "pilotwalk/targets/normals.hpp"
+#include "pilotwalk/targets/simd/normals.hpp"
 
 namespace pilotwalk {
 namespace {

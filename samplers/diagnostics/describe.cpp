@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "pilotwalk/samplers/diagnostics/mixing.hpp"
-#include "pilotwalk/samplers/shapes/products.hpp"
 #include "pilotwalk/targets/error.hpp"
+#include "pilotwalk/targets/simd/products.hpp"
 
 namespace pilotwalk {
 

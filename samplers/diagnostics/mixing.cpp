@@ -6,7 +6,7 @@
 #include <numeric>
 #include <unsupported/Eigen/FFT>
 
-#include "pilotwalk/samplers/shapes/products.hpp"
+#include "pilotwalk/targets/simd/products.hpp"
 
 namespace pilotwalk {
 namespace {

@@ -1,6 +1,6 @@
 #include "pilotwalk/samplers/kernels/integrator.hpp"
 
-#include "pilotwalk/samplers/shapes/products.hpp"
+#include "pilotwalk/targets/simd/products.hpp"
 
 namespace pilotwalk {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "pilotwalk/samplers/shapes/products.hpp"
+#include "pilotwalk/targets/simd/products.hpp"
 
 namespace pilotwalk {
 namespace {

@@ -8,26 +8,6 @@ namespace {
 constexpr std::array<std::string_view, Link::gain_count> gain_names{"plain", "share", "cross",
                                                                     "scale"};
 
-/// The product of a term's factors, leaving out the one at `without`.
-double product(const Link::Term& term, Values z, std::size_t without = 3) {
-  if (term.degree == 1) return without == 0 ? 1 : z[term.factors[0]];
-  double result = 1;
-  for (std::size_t k = 0; k < term.degree; ++k) {
-    if (k == without) continue;
-    result *= std::clamp(z[term.factors[k]], -Link::product_reach, Link::product_reach);
-  }
-  return result;
-}
-
-double linear(const Vector& slopes, const Indices& parents, Values z) {
-  if (slopes.empty()) return -infinity;
-  double sum = slopes.front();
-  for (std::size_t k = 0; k < parents.size(); ++k) {
-    sum += slopes[k + 1] * std::clamp(z[parents[k]], -Link::scale_reach, Link::scale_reach);
-  }
-  return sum;
-}
-
 Indices load_parents(const Node& node, const std::vector<bool>& placed) {
   Indices parents = node.indices(placed.size());
   if (!std::ranges::all_of(parents, [&](std::size_t j) { return placed[j]; })) {
@@ -63,19 +43,6 @@ Link::Term Link::Term::times(std::size_t parent) const {
   for (; k > 0 && factors[k - 1] > parent; --k) longer.factors[k] = factors[k - 1];
   longer.factors[k] = static_cast<std::uint32_t>(parent);
   return longer;
-}
-
-void Link::Local::set_scale(double l, double t) {
-  log_scale = l;
-  gains = {1, 0, 0, 0};
-  if (t > -infinity) {
-    const double root = std::exp(-std::abs(t) / 2);
-    const double total = 1 + square(root);
-    log_scale -= (std::max(t, 0.0) + std::log(total)) / 2;
-    gains[share] = (t > 0 ? 1 : square(root)) / total;
-    gains[cross] = root / total;
-  }
-  gains[scale] = std::exp(log_scale);
 }
 
 Link Link::load(const Node& description, const std::vector<bool>& placed) {
@@ -117,55 +84,10 @@ Node Link::describe() const {
 }
 
 double Link::operations() const {
-  constexpr double per_term = 15;
-  constexpr double per_function = 80;  // An exponential or a logarithm.
-  const double functions = 1 + (second.empty() ? 0 : 2) + (spline.identity() ? 0 : 2);
+  constexpr double per_term = 6;
+  constexpr double per_link = 50;  // And as much again for a spline.
   return per_term * static_cast<double>(terms.size() + first.size() + second.size()) +
-         per_function * functions;
-}
-
-Link::Local Link::at(Values z) const {
-  Local local;
-  local.set_scale(linear(first, scale_parents, z), linear(second, scale_parents, z));
-  for (std::size_t k = 0; k < terms.size(); ++k) {
-    local.sums[terms[k].gain] += coefficients[k] * product(terms[k], z);
-  }
-  local.mean = dot(local.gains, local.sums);
-  return local;
-}
-
-double Link::forward(double w, std::span<double> z) const {
-  const Local local = at(z);
-  const Spline::Value value = spline(w);
-  z[coordinate] = local.mean + local.gains[scale] * value.y;
-  return local.log_scale + (spline.identity() ? 0 : std::log(value.slope));
-}
-
-double Link::inverse(Values z) const {
-  const Local local = at(z);
-  return spline.inverse((z[coordinate] - local.mean) / local.gains[scale]);
-}
-
-void Link::pull_back(double w, Values z, std::span<double> gradient) const {
-  const Local local = at(z);
-  const Spline::Value value = spline(w);
-  const double g = gradient[coordinate];
-  gradient[coordinate] = g * local.gains[scale] * value.slope + value.bend;
-  for (std::size_t k = 0; k < terms.size(); ++k) {
-    const Term& term = terms[k];
-    const double by_product = g * local.gains[term.gain] * coefficients[k];
-    for (std::size_t f = 0; f < term.degree; ++f) {
-      const std::size_t parent = term.factors[f];
-      if (term.degree > 1 && std::abs(z[parent]) > product_reach) continue;
-      gradient[parent] += by_product * product(term, z, f);
-    }
-  }
-  const double by_l = 1 + g * local.gains[scale] * (value.y + local.sums[scale]);
-  const double by_t = g * local.mean_by_t() - by_l * local.gains[share] / 2;
-  for (std::size_t k = 0; k < scale_parents.size(); ++k) {
-    if (std::abs(z[scale_parents[k]]) > scale_reach) continue;
-    gradient[scale_parents[k]] += by_l * first[k + 1] + (second.empty() ? 0 : by_t * second[k + 1]);
-  }
+         per_link * (spline.identity() ? 1 : 2);
 }
 
 }  // namespace pilotwalk

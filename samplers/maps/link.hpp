@@ -35,32 +35,17 @@ struct Link {
     bool operator==(const Term&) const = default;
   };
 
-  /// A link at given values of its parents.
-  struct Local {
-    double mean = 0;
-    double log_scale = 0;
-    std::array<double, gain_count> gains{};
-    std::array<double, gain_count> sums{};  ///< Of the terms that each gain multiplies.
-
-    /// The derivative of the mean in t, with s held fixed.
-    double mean_by_t() const {
-      return gains[cross] * (gains[cross] * sums[share] + (0.5 - gains[share]) * sums[cross]);
-    }
-    /// Sets log_scale and the gains. Without a second term, t is -infinity.
-    void set_scale(double l, double t);
-  };
+  /// The derivative of the mean in t with s held fixed, from two gains and the sums of the terms
+  /// that they multiply. For numbers or arrays.
+  template <class T>
+  static auto mean_by_t(const T& share, const T& cross, const T& share_sum, const T& cross_sum) {
+    return cross * (cross * share_sum + (0.5 - share) * cross_sum);
+  }
 
   /// Throws InputError unless it is whole and all its parents have been `placed`.
   static Link load(const Node& description, const std::vector<bool>& placed);
   Node describe() const;
   double operations() const;
-
-  Local at(Values z) const;
-  /// Sets z[coordinate], and returns the log of its derivative in w.
-  double forward(double w, std::span<double> z) const;
-  double inverse(Values z) const;
-  /// Turns a gradient in z into that of the density with w in place of z[coordinate].
-  void pull_back(double w, Values z, std::span<double> gradient) const;
 
   std::size_t coordinate = 0;
   std::vector<Term> terms;

@@ -4,6 +4,11 @@
 
 namespace pilotwalk {
 
+Spline::Spline(Vector values, Vector slopes)
+    : values_(std::move(values)),
+      slopes_(std::move(slopes)),
+      density_(static_cast<double>(values_.size() - 1) / (2 * reach)) {}
+
 Spline Spline::load(const Node& description) {
   const std::size_t size = std::max<std::size_t>(2, description["values"].numbers().size());
   const Vector& values = description["values"].numbers(size);
@@ -17,38 +22,38 @@ Spline Spline::load(const Node& description) {
 
 Node Spline::describe() const { return Node::Fields{{"values", values_}, {"slopes", slopes_}}; }
 
-Spline::Value Spline::operator()(double w) const {
-  if (identity()) return {w};
+Spline::Value Spline::curved(double w) const {
   if (!(w > -reach)) return {values_.front() + slopes_.front() * (w + reach), slopes_.front()};
   if (w >= reach) return {values_.back() + slopes_.back() * (w - reach), slopes_.back()};
-  const double width = spacing();
-  const double position = (w + reach) / width;
+  const double position = (w + reach) * density_;
   const std::size_t k = std::min(static_cast<std::size_t>(position), values_.size() - 2);
   const double t = position - static_cast<double>(k);
   const double rise = values_[k + 1] - values_[k];
-  const double chord = rise / width;
+  const double chord = rise * density_;
   const double excess = slopes_[k] + slopes_[k + 1] - 2 * chord;
-  const double below = chord + excess * t * (1 - t);
+  const double per_below = 1 / (chord + excess * t * (1 - t));
   const double above = slopes_[k] + t * (2 * (chord - slopes_[k]) + excess * t);
-  return {values_[k] + rise * t * (chord * t + slopes_[k] * (1 - t)) / below,
-          above * square(chord / below),
-          2 * ((chord - slopes_[k] + excess * t) / above - excess * (1 - 2 * t) / below) / width};
+  return {values_[k] + rise * t * (chord * t + slopes_[k] * (1 - t)) * per_below,
+          above * square(chord * per_below),
+          2 * density_ *
+              ((chord - slopes_[k] + excess * t) / above - excess * (1 - 2 * t) * per_below)};
 }
 
 double Spline::inverse(double y) const {
   if (identity()) return y;
   if (!(y > values_.front())) return (y - values_.front()) / slopes_.front() - reach;
   if (y >= values_.back()) return (y - values_.back()) / slopes_.back() + reach;
-  const auto k =
-      static_cast<std::size_t>(std::ranges::upper_bound(values_, y) - values_.begin()) - 1;
+  // Counting has no branch to mispredict, and there are few knots.
+  const auto passed = std::ranges::count_if(values_, [y](double knot) { return knot <= y; });
+  const auto k = static_cast<std::size_t>(passed) - 1;
   const double rise = values_[k + 1] - values_[k];
-  const double chord = rise / spacing();
+  const double chord = rise * density_;
   const double share = (y - values_[k]) / rise;
   // The root in [0, 1] of (chord - b) t^2 + b t - chord share.
   const double b = slopes_[k] - share * (slopes_[k] + slopes_[k + 1] - 2 * chord);
   const double root = std::sqrt(std::max(0.0, square(b) + 4 * (chord - b) * chord * share));
   const double t = b > 0 ? 2 * chord * share / (b + root) : (root - b) / (2 * (chord - b));
-  return (static_cast<double>(k) + t) * spacing() - reach;
+  return (static_cast<double>(k) + t) / density_ - reach;
 }
 
 }  // namespace pilotwalk

@@ -14,7 +14,7 @@ class Spline {
   /// The identity.
   Spline() = default;
   /// At least two knots, with increasing values and positive slopes.
-  Spline(Vector values, Vector slopes) : values_(std::move(values)), slopes_(std::move(slopes)) {}
+  Spline(Vector values, Vector slopes);
   static Spline load(const Node& description);
   Node describe() const;
 
@@ -25,14 +25,15 @@ class Spline {
   };
 
   bool identity() const { return values_.empty(); }
-  Value operator()(double w) const;
+  Value operator()(double w) const { return identity() ? Value{w} : curved(w); }
   double inverse(double y) const;
 
  private:
-  double spacing() const { return 2 * reach / static_cast<double>(values_.size() - 1); }
+  Value curved(double w) const;
 
   Vector values_;
   Vector slopes_;
+  double density_ = 0;  ///< Knots per unit of w.
 };
 
 }  // namespace pilotwalk

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include "pilotwalk/samplers/shapes/products.hpp"
+#include "pilotwalk/targets/simd/products.hpp"
 
 namespace pilotwalk {
 
-using products::stride;
 using products::Triangle;
 
 struct Shape::Parts {
@@ -72,7 +71,7 @@ Shape Shape::low_rank(Vector centre, Vector deviations, Vector directions, Vecto
 
 Shape Shape::dense(Vector centre, const Vector& factor) {
   const std::size_t d = centre.size();
-  const std::size_t step = stride(d);
+  const std::size_t step = padded(d);
   Parts parts{Form::dense, std::move(centre), Vector(d)};
   parts.columns = parts.rows = parts.inverse = Vector(step * d);
   for (std::size_t i = 0; i < d; ++i) {
@@ -124,7 +123,7 @@ Node Shape::describe() const {
   Node::List rows;
   if (p.form == Form::dense) {
     for (std::size_t i = 0; i < d; ++i) {
-      const double* row = &p.rows[i * stride(d)];
+      const double* row = &p.rows[i * padded(d)];
       rows.emplace_back(Vector(row, row + i + 1));
     }
     return description.set("factor", std::move(rows));
@@ -149,7 +148,7 @@ Vector Shape::deviations() const {
   Vector result = p.diagonal;
   for (std::size_t i = 0; i < d; ++i) {
     if (p.form == Form::dense) {
-      const double* row = &p.rows[i * stride(d)];
+      const double* row = &p.rows[i * padded(d)];
       result[i] = std::sqrt(products::dot(row, row, i + 1));
       continue;
     }
@@ -166,7 +165,7 @@ Vector Shape::conditional_deviations() const {
   Vector result = parts_->diagonal;
   const std::size_t d = dimension();
   for (std::size_t j = 0; j < d && form() == Form::dense; ++j) {
-    const double* column = &parts_->inverse[j * stride(d)];
+    const double* column = &parts_->inverse[j * padded(d)];
     result[j] = 1 / std::sqrt(products::dot(column, column, d));
   }
   return result;
@@ -242,7 +241,7 @@ Shape Shape::scaled(double factor) const {
   const std::size_t d = dimension();
   Vector square(d * d);
   for (std::size_t i = 0; i < d; ++i) {
-    for (std::size_t j = 0; j <= i; ++j) square[i * d + j] = factor * p.rows[i * stride(d) + j];
+    for (std::size_t j = 0; j <= i; ++j) square[i * d + j] = factor * p.rows[i * padded(d) + j];
   }
   return dense(p.centre, square);
 }

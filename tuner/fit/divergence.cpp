@@ -107,29 +107,31 @@ Divergence::Divergence(const Sample& sample, const Mixture& start)
 void Divergence::forward(const Layout& layout, std::size_t k) {
   Part& part = parts_[k];
   part.centred = part.start.rowwise() - layout.shift;
-  part.y.matrix().noalias() = part.centred * layout.a.transpose();
+  part.y = combine(part.centred, layout.a.transpose());
   part.root.resizeLike(part.y);
-  part.slope.resizeLike(part.y);
+  part.hypotenuse.resizeLike(part.y);
+  part.length.setZero(part.y.rows());
+  Eigen::ArrayXd stretch = Eigen::ArrayXd::Ones(part.y.rows());
   for (long j = 0; j < d_; ++j) {
     const double s = layout.skew[j];
     const double inverse = 1 / (1 - s * s);
     auto y = part.y.col(j);
-    auto slope = part.slope.col(j);
+    auto hypotenuse = part.hypotenuse.col(j);
     y += s;
-    slope = (y.square() + (1 - s * s)).sqrt();
-    part.root.col(j) = (slope - s * y) * inverse;
-    y = (y - s * slope) * inverse;
-    slope /= part.root.col(j);
+    hypotenuse = sqrt_of(y.square() + (1 - s * s));
+    part.root.col(j) = (hypotenuse - s * y) * inverse;
+    y = (y - s * hypotenuse) * inverse;
+    stretch *= hypotenuse / part.root.col(j);
+    part.length += y.square();
   }
-  part.length = part.y.square().rowwise().sum();
   const double n = layout.degrees;
   const auto d = static_cast<double>(d_);
   const double constant =
       boost::math::lgamma((n + d) / 2, Fast()) - boost::math::lgamma(n / 2, Fast()) -
       d / 2 * std::log(n * std::numbers::pi) + layout.a.diagonal().array().log().sum() -
       start_[k].shape().log_determinant();
-  log_terms_.col(static_cast<long>(k)) =
-      constant - (n + d) / 2 * (1 + part.length / n).log() - part.slope.rowwise().prod().log();
+  part.fall = log_of(1 + part.length * (1 / n));
+  log_terms_.col(static_cast<long>(k)) = constant - (n + d) / 2 * part.fall - log_of(stretch);
 }
 
 void Divergence::backward(const Layout& layout, std::size_t k, const Eigen::ArrayXd& pull,
@@ -143,13 +145,15 @@ void Divergence::backward(const Layout& layout, std::size_t k, const Eigen::Arra
     const double s = layout.skew[j];
     const auto y = part.y.col(j);
     const auto root = part.root.col(j);
-    const Eigen::ArrayXd inverse = 1 / (root * part.slope.col(j));
-    by_z.col(j) = -pull * root * inverse * (tail * y + s * inverse / root.square());
+    const auto hypotenuse = part.hypotenuse.col(j);
+    const Eigen::ArrayXd both = 1 / (root * hypotenuse);
+    const auto inverse = both * root;
+    by_z.col(j) = -pull * inverse * (tail * y * root + s * both);
     const double by_skew = -(by_z.col(j).array() * (root - 1) + pull * y * inverse).sum();
     gradient[d_ + j] = 2 * by_skew * (most_skew - s * s / most_skew);
   }
   gradient.head(d_) = -(by_z.colwise().sum() * layout.a).transpose();
-  const Eigen::MatrixXd by_a = by_z.transpose() * part.centred;
+  const Eigen::MatrixXd by_a = inner(by_z, part.centred);
   gradient.segment(2 * d_, d_) =
       by_a.diagonal().cwiseProduct(layout.a.diagonal()).array() + pull.sum();
   long at = 3 * d_;
@@ -157,9 +161,8 @@ void Divergence::backward(const Layout& layout, std::size_t k, const Eigen::Arra
     gradient.segment(at, d_ - j - 1) = by_a.col(j).tail(d_ - j - 1);
   const double constant =
       boost::math::digamma((n + d) / 2, Fast()) - boost::math::digamma(n / 2, Fast()) - d / n;
-  gradient[stride_ - 2] =
-      layout.degrees_slope / 2 *
-      (pull * (constant - (1 + part.length / n).log() + tail * part.length / n)).sum();
+  gradient[stride_ - 2] = layout.degrees_slope / 2 *
+                          (pull * (constant - part.fall + tail * part.length * (1 / n))).sum();
 }
 
 Divergence::Value Divergence::at(const Eigen::VectorXd& change) {
@@ -177,18 +180,19 @@ Divergence::Value Divergence::at(const Eigen::VectorXd& change) {
   } else {
     log_terms_.rowwise() += log_weights.transpose();
     log_fit = log_terms_.rowwise().maxCoeff();
-    log_terms_ = (log_terms_.colwise() - log_fit).exp();
+    for (auto terms : log_terms_.colwise()) terms = exp_of(terms - log_fit);
     const Eigen::ArrayXd sums = log_terms_.rowwise().sum();
     log_terms_.colwise() /= sums;  // From here on, each component's share.
-    log_fit += sums.log();
+    log_fit += log_of(sums);
   }
 
   const Eigen::ArrayXd log_fitted = log_fit + change[change.size() - 1] - log_sampling_;
-  const Eigen::ArrayXd capped = log_fitted.min((outlying * weights_.max(weights_.mean())).log());
-  fitted_ = capped.exp();
+  const Eigen::ArrayXd capped =
+      log_fitted.min(log_weights_.max(std::log(weights_.mean())) + std::log(outlying));
+  fitted_ = exp_of(capped);
   const Eigen::ArrayXd shortfall = log_weights_ - log_fitted;
   const Eigen::ArrayXd bounded = shortfall.max(0).min(most_shortfall);
-  const Eigen::ArrayXd sticking = bounded.exp() - 1;
+  const Eigen::ArrayXd sticking = exp_of(bounded) - 1;
   const Eigen::ArrayXd mismatch =
       fitted_ * (1 + log_fitted - capped) + weights_ * (shortfall - 1) +
       caution * weights_ * (sticking * (1 + shortfall - bounded) - bounded);

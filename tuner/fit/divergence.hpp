@@ -42,8 +42,9 @@ class Divergence {
     Eigen::MatrixXd centred;
     Eigen::ArrayXXd y;
     Eigen::ArrayXXd root;
-    Eigen::ArrayXXd slope;
+    Eigen::ArrayXXd hypotenuse;  ///< Over `root`, it is the slope of the skew.
     Eigen::ArrayXd length;
+    Eigen::ArrayXd fall;  ///< log(1 + length / degrees).
   };
 
   Layout unpack(const Eigen::VectorXd& change, std::size_t k) const;

@@ -4,6 +4,9 @@
 #include <Eigen/Eigenvalues>
 #include <Eigen/QR>
 
+#include "pilotwalk/targets/simd/elementwise.hpp"
+#include "pilotwalk/targets/simd/products.hpp"
+
 namespace pilotwalk {
 namespace {
 
@@ -15,7 +18,39 @@ std::optional<Shape> from_upper(Vector centre, const Eigen::MatrixXd& upper) {
   return Shape::dense(std::move(centre), Vector(upper.data(), upper.data() + upper.size()));
 }
 
+products::Columns raw(const MatrixView& a) {
+  return {a.data(), static_cast<std::size_t>(a.rows()), static_cast<std::size_t>(a.cols()),
+          static_cast<std::size_t>(a.outerStride())};
+}
+
+Eigen::ArrayXd applied(void (*function)(std::span<double>), Eigen::ArrayXd values) {
+  function({values.data(), static_cast<std::size_t>(values.size())});
+  return values;
+}
+
 }  // namespace
+
+Eigen::MatrixXd inner(const MatrixView& a, const MatrixView& b) {
+  Eigen::MatrixXd result(a.cols(), b.cols());
+  products::inner(raw(a), raw(b), result.data());
+  return result;
+}
+
+Eigen::MatrixXd combine(const MatrixView& a, const MatrixView& b) {
+  Eigen::MatrixXd result(a.rows(), b.cols());
+  products::combine(raw(a), raw(b), result.data());
+  return result;
+}
+
+Eigen::ArrayXd exp_of(Eigen::ArrayXd values) {
+  return applied(elementwise::exp, std::move(values));
+}
+Eigen::ArrayXd log_of(Eigen::ArrayXd values) {
+  return applied(elementwise::log, std::move(values));
+}
+Eigen::ArrayXd sqrt_of(Eigen::ArrayXd values) {
+  return applied(elementwise::sqrt, std::move(values));
+}
 
 Eigen::MatrixXd factor_of(const Shape& shape) {
   const std::size_t d = shape.dimension();

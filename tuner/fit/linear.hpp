@@ -16,6 +16,19 @@ inline Vector to_vector(const Eigen::Ref<const Eigen::VectorXd>& values) {
   return {values.data(), values.data() + values.size()};
 }
 
+using MatrixView = Eigen::Ref<const Eigen::MatrixXd>;
+
+/// A'B and AB, several times faster than Eigen's for an A of many rows.
+Eigen::MatrixXd inner(const MatrixView& a, const MatrixView& b);
+Eigen::MatrixXd combine(const MatrixView& a, const MatrixView& b);
+/// A'A.
+inline Eigen::MatrixXd gram(const MatrixView& a) { return inner(a, a); }
+
+/// Likewise faster than Eigen's.
+Eigen::ArrayXd exp_of(Eigen::ArrayXd values);
+Eigen::ArrayXd log_of(Eigen::ArrayXd values);
+Eigen::ArrayXd sqrt_of(Eigen::ArrayXd values);
+
 /// A shape's L, whatever its form.
 Eigen::MatrixXd factor_of(const Shape& shape);
 

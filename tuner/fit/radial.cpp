@@ -31,7 +31,7 @@ Component fit_radially(const Sample& sample, const Component& start) {
   double best_width = 0;
   double best_degrees = 0;
   const auto consider = [&](double width) {
-    Eigen::ArrayXd falls = (1 + lengths / width).log();
+    Eigen::ArrayXd falls = log_of(1 + lengths * (1 / width));
     falls -= falls.mean();
     const double slope = (falls * heights).sum() / falls.square().sum();
     const double left = (heights - slope * falls).square().sum();

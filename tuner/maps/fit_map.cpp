@@ -4,7 +4,8 @@
 
 #include "pilotwalk/samplers/maps/triangular.hpp"
 #include "pilotwalk/targets/error.hpp"
-#include "pilotwalk/tuner/maps/order.hpp"
+#include "pilotwalk/tuner/maps/ancestry.hpp"
+#include "pilotwalk/tuner/maps/residual.hpp"
 
 namespace pilotwalk {
 namespace {
@@ -44,34 +45,12 @@ Vector sway_of(const std::vector<Link>& links, const Survey& survey) {
   return sway;
 }
 
-/// Passes the survey's gradients back through a link, to its parents.
-void pull_back(const Link& link, Survey& survey, Vector& z, Vector& g) {
-  const auto column = [](std::size_t i) { return static_cast<Eigen::Index>(i); };
-  Indices used = link.scale_parents;
-  for (const Link::Term& term : link.terms) {
-    used.insert(used.end(), term.parents().begin(), term.parents().end());
-  }
-  std::ranges::sort(used);
-  used.erase(std::unique(used.begin(), used.end()), used.end());
-  if (used.empty()) return;
-  used.push_back(link.coordinate);
-  for (Eigen::Index row = 0; row < survey.rows(); ++row) {
-    for (const std::size_t i : used) {
-      z[i] = survey.z(row, column(i));
-      g[i] = survey.g(row, column(i));
-    }
-    link.pull_back(link.inverse(z), z, g);
-    for (const std::size_t i : used) survey.g(row, column(i)) = g[i];
-  }
-}
-
-FittedMap fit_in_order(Survey survey, const Order& order, const std::stop_token& stop) {
+FittedMap fit_in_order(Survey survey, const Ancestry& order, const std::stop_token& stop) {
   const std::size_t d = survey.dimension();
   std::vector<Link> links(d);
   FittedMap result{.misfit = 0};
   FittedLink fitted;
-  Vector z(d);
-  Vector g(d);
+
   for (std::size_t place = d; place-- > 0;) {
     if (stop.stop_requested()) throw Interrupted();
     const Parents parents = order.parents(place);
@@ -81,7 +60,7 @@ FittedMap fit_in_order(Survey survey, const Order& order, const std::stop_token&
     result.misfit += fitted.held_out / static_cast<double>(d);
     result.linear = result.linear && is_linear(fitted.link);
     links[place] = fitted.link;
-    pull_back(links[place], survey, z, g);
+    Residual(survey, fitted.link).pull_back(survey.g);
   }
   result.sway = sway_of(links, survey);
   result.map = make_triangular(survey.centres, survey.units, std::move(links));
@@ -94,11 +73,11 @@ FittedMap fit_map(const Target& target, const Sample& sample, const std::stop_to
   if (sample.points.size() < fewest_map_points) return {};
   const Survey survey(sample);
   if (!survey.z.allFinite() || !survey.g.allFinite()) return {};
-  const Order order(target, survey);
+  const Ancestry order(target, survey);
   FittedMap best = fit_in_order(survey, order, stop);
   const std::size_t d = survey.dimension();
   if (d == 1 || d > reorderable) return best;
-  for (const Order& other : order.alternatives()) {
+  for (const Ancestry& other : order.alternatives()) {
     if (best.misfit < poor_misfit) break;
     FittedMap trial = fit_in_order(survey, other, stop);
     if (trial.misfit < best.misfit) best = std::move(trial);

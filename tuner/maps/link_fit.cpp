@@ -4,6 +4,7 @@
 #include <numbers>
 #include <utility>
 
+#include "pilotwalk/tuner/fit/linear.hpp"
 #include "pilotwalk/tuner/maps/marginal.hpp"
 #include "pilotwalk/tuner/maps/residual.hpp"
 #include "pilotwalk/tuner/maps/select.hpp"
@@ -117,15 +118,12 @@ class Growth {
   Residual with_mean(const Residual& from, bool products) const {
     Link link = from.link();
     const std::vector<Term> terms = candidates(link, products);
-    const Eigen::MatrixXd jacobian = from.jacobian();
-    const Index constant = jacobian.cols() - std::ssize(link.terms);
-    Eigen::MatrixXd columns(survey_.rows(), constant + 1 + std::ssize(terms));
-    columns.leftCols(constant) = jacobian.leftCols(constant);
-    columns.col(constant) = from.by_term({});
-    for (Index k = constant + 1; const Term& term : terms) columns.col(k++) = from.by_term(term);
-    const Eigen::VectorXd now =
-        jacobian.rightCols(std::ssize(link.terms)) *
-        Eigen::Map<const Eigen::VectorXd>(link.coefficients.data(), std::ssize(link.terms));
+    const Index constant = from.scale_numbers();
+    Eigen::MatrixXd columns = from.jacobian(constant, 1 + std::ssize(terms));
+    from.by_term({}, columns.col(constant));
+    for (Index k = constant + 1; const Term& term : terms) from.by_term(term, columns.col(k++));
+    const Eigen::VectorXd now = combine(
+        from.jacobian(from.numbers()).rightCols(std::ssize(link.terms)), view(link.coefficients));
     const Selection chosen = select(survey_, columns, now.array() - from.values(), constant + 1,
                                     std::min(most_terms, survey_.training / points_per_term));
     link.terms = {Term()};
@@ -138,18 +136,16 @@ class Growth {
   }
 
   Residual with_scale_parents(const Residual& from) const {
-    const Eigen::MatrixXd jacobian = from.jacobian();
-    Eigen::MatrixXd columns(survey_.rows(), jacobian.cols() + std::ssize(parents_.all));
-    columns.leftCols(jacobian.cols()) = jacobian;
-    for (Index k = jacobian.cols(); const std::size_t parent : parents_.all) {
-      columns.col(k++) = from.by_scale_parent(parent);
+    const Index known = from.numbers();
+    Eigen::MatrixXd columns = from.jacobian(known, std::ssize(parents_.all));
+    for (Index k = known; const std::size_t parent : parents_.all) {
+      from.by_scale_parent(parent, columns.col(k++));
     }
-    const Selection chosen =
-        select(survey_, columns, -from.values(), jacobian.cols(), new_scale_parents);
+    const Selection chosen = select(survey_, columns, -from.values(), known, new_scale_parents);
     if (chosen.columns.empty()) return from;
     Link link = from.link();
     for (const Index k : chosen.columns) {
-      link.scale_parents.push_back(parents_.all[static_cast<std::size_t>(k - jacobian.cols())]);
+      link.scale_parents.push_back(parents_.all[static_cast<std::size_t>(k - known)]);
       link.first.push_back(0);
       if (!link.second.empty()) link.second.push_back(0);
     }
@@ -191,8 +187,10 @@ Link borrowed(const Link& sibling, std::size_t coordinate, const Parents& parent
 /// Drops terms and scale parents that a later one made needless.
 Link pruned(const Survey& survey, const Residual& residual) {
   Link link = residual.link();
+  Eigen::VectorXd by_term(survey.rows());
   for (std::size_t k = link.terms.size(); k-- > 1;) {
-    const double size = (link.coefficients[k] * residual.by_term(link.terms[k])).square().sum();
+    residual.by_term(link.terms[k], by_term);
+    const double size = square(link.coefficients[k]) * by_term.squaredNorm();
     if (size > survey.negligible / most_terms) continue;
     link.terms.erase(link.terms.begin() + static_cast<Index>(k));
     link.coefficients.erase(link.coefficients.begin() + static_cast<Index>(k));
@@ -207,15 +205,17 @@ Link pruned(const Survey& survey, const Residual& residual) {
   return link;
 }
 
-FittedLink finished(const Survey& survey, Residual residual) {
-  const double standard = residual.held_out();
-  const double held_out = fit_marginal(survey, residual.y(), residual.slope()).held_out;
-  residual = Residual(survey, pruned(survey, residual));
+/// With all the rows, the held-out ones too, and its spline.
+FittedLink finished(const Survey& survey, const Residual& grown, const Marginal& marginal) {
+  Residual residual(survey, pruned(survey, grown));
   residual.refine(survey.rows());
-  FittedLink result{residual.link(), standard, held_out};
-  if (held_out < standard)
-    result.link.spline = fit_marginal(survey, residual.y(), residual.slope()).spline;
+  FittedLink result{residual.link(), grown.held_out(), marginal.held_out};
+  result.link.spline = fit_marginal(survey, residual.y(), residual.slope(), marginal);
   return result;
+}
+
+Marginal marginal_of(const Survey& survey, const Residual& residual) {
+  return choose_marginal(survey, residual.y(), residual.slope());
 }
 
 }  // namespace
@@ -230,18 +230,20 @@ FittedLink fit_link(const Survey& survey, std::size_t coordinate, const Parents&
     if (survey.dimension() > searchable_dimension &&
         trial.held_out() < progress * alone.held_out() &&
         trial.held_out() < as_good * sibling->standard) {
-      FittedLink copy = finished(survey, std::move(trial));
+      FittedLink copy = finished(survey, trial, marginal_of(survey, trial));
       copy.standard = sibling->standard;
       return copy;
     }
     if (trial.held_out() < progress * start.held_out()) start = std::move(trial);
   }
   const Residual grown = parents.all.empty() ? alone : growth.grow(std::move(start));
-  FittedLink linked = finished(survey, grown);
-  if (linked.held_out < survey.negligible || grown.held_out() == alone.held_out()) return linked;
-  // Heavy tails of its own can pass for a dependence on parents.
-  const double apart = fit_marginal(survey, alone.y(), alone.slope()).held_out;
-  return growth.better(linked.held_out, apart) ? linked : finished(survey, alone);
+  const Marginal linked = marginal_of(survey, grown);
+  if (linked.held_out >= survey.negligible && grown.held_out() != alone.held_out()) {
+    // Heavy tails of its own can pass for a dependence on parents.
+    const Marginal apart = marginal_of(survey, alone);
+    if (!growth.better(linked.held_out, apart.held_out)) return finished(survey, alone, apart);
+  }
+  return finished(survey, grown, linked);
 }
 
 }  // namespace pilotwalk

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <numbers>
 #include <optional>
+#include <utility>
+
+#include "pilotwalk/samplers/diagnostics/order.hpp"
+#include "pilotwalk/tuner/fit/linear.hpp"
 
 namespace pilotwalk {
 namespace {
@@ -10,7 +14,7 @@ namespace {
 using Eigen::ArrayXd;
 using Eigen::Index;
 
-constexpr std::size_t knots = 13;
+constexpr Index knots = 13;
 /// Numbers of straight pieces to try for the gradient.
 constexpr std::array<std::size_t, 4> piece_counts{2, 4, 8, 14};
 /// Points in the outermost piece, and per piece on average, that pin its slope down.
@@ -33,18 +37,16 @@ struct Axis {
   double centre = 0;
   double width = 1;
 
-  double to_v(double y) const { return heavy ? std::asinh((y - centre) / width) : y; }
   double to_y(double v) const { return heavy ? centre + width * std::sinh(v) : v; }
   double stretch(double v) const { return heavy ? width * std::cosh(v) : 1; }
-  double gradient(double v, double in_y) const {
-    return heavy ? in_y * stretch(v) + std::tanh(v) : in_y;
-  }
 };
 
-struct Datum {
-  double v;
-  double gradient;
-  double weight;
+/// Some of a survey's rows, in rising order of v.
+struct Data {
+  Axis axis;
+  ArrayXd v;
+  ArrayXd gradient;
+  ArrayXd weight;
 };
 
 struct Polyline {
@@ -53,30 +55,37 @@ struct Polyline {
 };
 
 /// Least squares for sorted data, with nodes at evenly spaced normal scores of their ranks.
-Polyline regress(const std::vector<Datum>& data, std::size_t pieces) {
-  Polyline line{{data.front().v}};
-  const auto n = static_cast<double>(data.size());
+Polyline regress(const Data& data, std::size_t pieces) {
+  const Values v(data.v.data(), data.v.size());
+  Polyline line{{v.front()}};
+  const auto n = static_cast<double>(v.size());
   const double span = 2 * std::sqrt(2 * std::log(n / fewest_points));
   for (std::size_t k = 1, last = 0; k < pieces; ++k) {
     const double score = span * (static_cast<double>(k) / static_cast<double>(pieces) - 0.5);
     const auto rank = static_cast<std::size_t>(n * normal_cdf(score));
-    if (rank < last + fewest_points || rank + fewest_points >= data.size()) continue;
-    if (data[rank].v <= line.nodes.back() || data[rank].v >= data.back().v) continue;
-    line.nodes.push_back(data[last = rank].v);
+    if (rank < last + fewest_points || rank + fewest_points >= v.size()) continue;
+    if (v[rank] <= line.nodes.back() || v[rank] >= v.back()) continue;
+    line.nodes.push_back(v[last = rank]);
   }
-  line.nodes.push_back(data.back().v);
+  line.nodes.push_back(v.back());
   const std::size_t size = line.nodes.size();
   Vector diagonal(size);
   Vector beside(size);
   Vector& right = line.values = Vector(size);
-  for (std::size_t k = 0; const auto& [v, gradient, weight] : data) {
-    while (v > line.nodes[k + 1]) ++k;
-    const double t = (v - line.nodes[k]) / (line.nodes[k + 1] - line.nodes[k]);
-    diagonal[k] += weight * square(1 - t);
-    diagonal[k + 1] += weight * square(t);
-    beside[k] += weight * t * (1 - t);
-    right[k] += weight * (1 - t) * gradient;
-    right[k + 1] += weight * t * gradient;
+  for (std::size_t k = 0, begin = 0; k + 1 < size; ++k) {
+    const auto end =
+        static_cast<std::size_t>(std::ranges::upper_bound(v, line.nodes[k + 1]) - v.begin());
+    const auto own = [&](const ArrayXd& column) {
+      return column.segment(static_cast<Index>(begin), static_cast<Index>(end - begin));
+    };
+    const auto t = (own(data.v) - line.nodes[k]) * (1 / (line.nodes[k + 1] - line.nodes[k]));
+    const auto weight = own(data.weight);
+    diagonal[k] += (weight * (1 - t).square()).sum();
+    diagonal[k + 1] += (weight * t.square()).sum();
+    beside[k] = (weight * t * (1 - t)).sum();
+    right[k] += (weight * (1 - t) * own(data.gradient)).sum();
+    right[k + 1] += (weight * t * own(data.gradient)).sum();
+    begin = end;
   }
   for (std::size_t k = 1; k < size; ++k) {
     diagonal[k] -= square(beside[k - 1]) / diagonal[k - 1];
@@ -117,6 +126,7 @@ std::vector<Step> integrate(const Polyline& line) {
     return (line.values[k] - line.values[k + 1]) / (line.nodes[k + 1] - line.nodes[k]);
   };
   std::vector<Step> steps{{nodes.front(), 0}};
+  steps.reserve(most_tail_steps);
   for (std::size_t k = 0; k + 1 < nodes.size(); ++k) {
     const double start = steps.back().log_density;
     for (int part = 1; part <= substeps; ++part) {
@@ -136,28 +146,37 @@ std::vector<Step> integrate(const Polyline& line) {
 /// Matches quantiles, with the density exponential between steps.
 std::optional<Spline> to_spline(const std::vector<Step>& steps, const Axis& axis) {
   const double top = std::ranges::max(steps, {}, &Step::log_density).log_density;
-  const auto density = [&](std::size_t k) { return std::exp(steps[k].log_density - top); };
+  ArrayXd heights(steps.size());
+  for (Index k = 0; const Step& step : steps) heights[k++] = step.log_density - top;
+  heights = exp_of(std::move(heights));
+  const auto density = [&](std::size_t k) { return heights[static_cast<Index>(k)]; };
   const auto rate = [&](std::size_t k) {
     return (steps[k + 1].log_density - steps[k].log_density) / (steps[k + 1].v - steps[k].v);
   };
   Vector masses{0};
+  masses.reserve(steps.size());
   for (std::size_t k = 0; k + 1 < steps.size(); ++k) {
     const double flat = density(k) * (steps[k + 1].v - steps[k].v);
     const double rise = density(k + 1) - density(k);
     masses.push_back(masses.back() + (rise == 0 ? flat : rise / rate(k)));
   }
   if (!std::isnormal(masses.back())) return std::nullopt;
+  static const ArrayXd w = ArrayXd::LinSpaced(knots, -Spline::reach, Spline::reach);
+  static const ArrayXd below = w.unaryExpr(&normal_cdf);
+  static const ArrayXd normal = (-w.square() / 2).exp() / std::sqrt(2 * std::numbers::pi);
   Vector values;
   Vector slopes;
-  for (std::size_t knot = 0, k = 0; knot < knots; ++knot) {
-    const double w = Spline::reach * (2 * static_cast<double>(knot) / (knots - 1) - 1);
-    const double mass = masses.back() * normal_cdf(w);
+  values.reserve(knots);
+  slopes.reserve(knots);
+  std::size_t k = 0;
+  for (Index knot = 0; knot < knots; ++knot) {
+    const double mass = masses.back() * below[knot];
     while (masses[k + 1] < mass) ++k;
     const double flat = (mass - masses[k]) / density(k);
     const double v = steps[k].v + (rate(k) == 0 ? flat : std::log1p(rate(k) * flat) / rate(k));
-    const double normal = std::exp(-square(w) / 2) / std::sqrt(2 * std::numbers::pi);
+
     const double y = axis.to_y(v);
-    slopes.push_back(axis.stretch(v) * normal * masses.back() /
+    slopes.push_back(axis.stretch(v) * normal[knot] * masses.back() /
                      (density(k) * (1 + rate(k) * flat)));
     if (!std::isfinite(y) || !std::isnormal(slopes.back()) || slopes.back() < 0)
       return std::nullopt;
@@ -167,64 +186,74 @@ std::optional<Spline> to_spline(const std::vector<Step>& steps, const Axis& axis
   return Spline(std::move(values), std::move(slopes));
 }
 
-std::vector<Datum> data_of(const Survey& survey, const ArrayXd& y, const ArrayXd& slope, Index rows,
-                           Axis& axis) {
-  std::vector<Datum> data;
-  data.reserve(rows);
-  for (Index row = 0; row < rows; ++row) {
-    data.push_back({y[row], slope[row], square(survey.roots[row])});
+Data data_of(const Survey& survey, const ArrayXd& y, const ArrayXd& slope, Index rows) {
+  Order order;
+  order.sort({y.data(), static_cast<std::size_t>(rows)});
+  Data data{{}, view(order.sorted()), ArrayXd(rows), ArrayXd(rows)};
+  for (Index rank = 0; rank < rows; ++rank) {
+    const auto row = static_cast<Index>(order.source(rank));
+    data.gradient[rank] = slope[row];
+    data.weight[rank] = square(survey.roots[row]);
   }
-  std::ranges::sort(data, {}, &Datum::v);
-  axis.centre = data[data.size() / 2].v;
-  axis.width = (data[3 * data.size() / 4].v - data[data.size() / 4].v) / 2;
-  for (Datum& datum : data) {
-    datum.v = axis.to_v(datum.v);
-    datum.gradient = axis.gradient(datum.v, datum.gradient);
-  }
+  data.axis = {false, data.v[rows / 2], (data.v[3 * rows / 4] - data.v[rows / 4]) / 2};
   return data;
 }
 
-std::optional<Spline> spline_of(const std::vector<Datum>& data, const Axis& axis,
-                                std::size_t pieces) {
-  if (!(axis.width > 0) || data.size() < pieces * fewest_points) return std::nullopt;
-  return to_spline(integrate(regress(data, pieces)), axis);
+Data on_heavy_axis(Data data) {
+  data.axis.heavy = true;
+  const ArrayXd sinh = (data.v - data.axis.centre) * (1 / data.axis.width);
+  const ArrayXd cosh = sqrt_of(1 + sinh.square());
+  data.v = sinh.sign() * log_of(sinh.abs() + cosh);
+  data.gradient = data.gradient * data.axis.width * cosh + sinh / cosh;
+  return data;
+}
+
+std::optional<Spline> spline_of(const Data& data, std::size_t pieces) {
+  if (!(data.axis.width > 0) || std::cmp_less(data.v.size(), pieces * fewest_points) ||
+      !std::isfinite(data.v[data.v.size() - 1] - data.v[0])) {
+    return std::nullopt;
+  }
+  return to_spline(integrate(regress(data, pieces)), data.axis);
 }
 
 }  // namespace
 
-Marginal fit_marginal(const Survey& survey, const ArrayXd& y, const ArrayXd& slope) {
+Marginal choose_marginal(const Survey& survey, const ArrayXd& y, const ArrayXd& slope) {
+  ArrayXd residual = survey.roots * (y + slope);
+  Marginal best{.held_out = survey.held_out(residual)};
+  if (best.held_out < std::max(survey.negligible, least_misfit) || !residual.allFinite())
+    return best;
   const auto judge = [&](const Spline& spline) {
-    ArrayXd residual(y.size());
+    for (Index row = survey.training; row < y.size(); ++row) residual[row] = spline.inverse(y[row]);
     for (Index row = survey.training; row < y.size(); ++row) {
-      const double w = spline.inverse(y[row]);
+      const double w = residual[row];
       const Spline::Value value = spline(w);
       residual[row] = survey.roots[row] * (w + slope[row] * value.slope + value.bend);
     }
     return survey.held_out(residual);
   };
-  Marginal best{{}, survey.held_out(survey.roots * (y + slope))};
-  if (best.held_out < std::max(survey.negligible, least_misfit) || !y.allFinite() ||
-      !slope.allFinite())
-    return best;
-  Axis best_axis;
-  std::size_t best_pieces = 0;
+  Data data = data_of(survey, y, slope, survey.training);
   for (const bool heavy : {false, true}) {
-    Axis axis{heavy};
-    const std::vector<Datum> data = data_of(survey, y, slope, survey.training, axis);
+    if (heavy) data = on_heavy_axis(std::move(data));
     for (const std::size_t pieces : piece_counts) {
-      std::optional<Spline> spline = spline_of(data, axis, pieces);
+      const double bar = (1 - least_gain) * best.held_out - survey.negligible / 2;
+      const std::optional<Spline> spline = bar > 0 ? spline_of(data, pieces) : std::nullopt;
       const double loss = spline ? judge(*spline) : infinity;
-      if (!spline || loss >= (1 - least_gain) * best.held_out - survey.negligible / 2) continue;
-      best = {std::move(*spline), loss};
-      best_axis = axis;
-      best_pieces = pieces;
+      if (loss < bar) best = {pieces, heavy, loss};
     }
   }
-  if (best_pieces > 0) {
-    const std::vector<Datum> data = data_of(survey, y, slope, y.size(), best_axis);
-    best.spline = spline_of(data, best_axis, best_pieces).value_or(best.spline);
-  }
   return best;
+}
+
+Spline fit_marginal(const Survey& survey, const ArrayXd& y, const ArrayXd& slope,
+                    const Marginal& form) {
+  if (form.pieces == 0 || !(y + slope).allFinite()) return {};
+  for (const Index rows : {survey.rows(), survey.training}) {
+    const Data data = data_of(survey, y, slope, rows);
+    if (auto spline = spline_of(form.heavy ? on_heavy_axis(data) : data, form.pieces))
+      return *spline;
+  }
+  return {};
 }
 
 }  // namespace pilotwalk

@@ -1,5 +1,8 @@
 #include "pilotwalk/tuner/maps/select.hpp"
 
+#include "pilotwalk/targets/simd/products.hpp"
+#include "pilotwalk/tuner/fit/linear.hpp"
+
 namespace pilotwalk {
 namespace {
 
@@ -18,9 +21,11 @@ Selection select(const Survey& survey, const Eigen::MatrixXd& columns, Eigen::Ar
                  Index forced, Index most) {
   const Index n = survey.training;
   const auto seen = columns.topRows(n);
-  const Eigen::ArrayXd whole = seen.colwise().squaredNorm().transpose();
+  Eigen::ArrayXd whole(columns.cols());
+  for (Index j = 0; j < whole.size(); ++j)
+    whole[j] = products::dot(&columns(0, j), &columns(0, j), n);
   Eigen::ArrayXd left = whole;
-  Eigen::ArrayXd overlap = seen.transpose() * target.head(n).matrix();
+  Eigen::ArrayXd overlap = inner(seen, target.head(n).matrix());
   Eigen::MatrixXd basis(columns.rows(), forced + most);
   Eigen::MatrixXd recipes = Eigen::MatrixXd::Zero(columns.cols(), forced + most);
   Index size = 0;
@@ -28,15 +33,15 @@ Selection select(const Survey& survey, const Eigen::MatrixXd& columns, Eigen::Ar
 
   const auto usable = [&](Index j) { return left[j] > spanned * whole[j]; };
   const auto add = [&](Index j) {
-    const Eigen::VectorXd along = basis.topLeftCorner(n, size).transpose() * seen.col(j);
-    basis.col(size) = columns.col(j) - basis.leftCols(size) * along;
+    const Eigen::VectorXd along = inner(basis.topLeftCorner(n, size), seen.col(j));
+    basis.col(size) = columns.col(j) - combine(basis.leftCols(size), along);
     recipes.col(size) = -recipes.leftCols(size) * along;
     recipes(j, size) += 1;
     const double length = basis.col(size).head(n).norm();
-    basis.col(size) /= length;
+    basis.col(size) *= 1 / length;
     recipes.col(size) /= length;
     const double amount = basis.col(size).head(n).dot(target.head(n).matrix());
-    const Eigen::ArrayXd shared = seen.transpose() * basis.col(size).head(n);
+    const Eigen::ArrayXd shared = inner(seen, basis.col(size).head(n));
     left -= shared.square();
     left[j] = 0;
     overlap -= amount * shared;

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "pilotwalk/samplers/maps/link.hpp"
 #include "pilotwalk/tuner/fit/gradient_shapes.hpp"
 #include "pilotwalk/tuner/fit/linear.hpp"
 
@@ -43,6 +44,7 @@ Survey::Survey(const Sample& sample) {
     z.col(i) /= units.emplace_back(std::sqrt((shares * z.col(i).square()).sum()));
     g.col(i) *= units.back();
   }
+  levelled = z.max(-Link::product_reach).min(Link::product_reach);
   negligible = negligible_total / static_cast<double>(d);
 }
 

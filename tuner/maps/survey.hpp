@@ -22,6 +22,7 @@ struct Survey {
   Vector centres;
   Vector units;
   Eigen::ArrayXXd z;
+  Eigen::ArrayXXd levelled;  ///< z as it enters a product.
   Eigen::ArrayXXd g;
   Eigen::ArrayXd roots;  ///< Of weights that sum to 1.
   Eigen::Index training = 0;

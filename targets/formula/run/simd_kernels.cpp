@@ -1,5 +1,3 @@
-// Highway compiles this file once per instruction set. These few keep the build short.
-#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_NEON | HWY_EMU128 | HWY_SCALAR))
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "pilotwalk/targets/formula/run/simd_kernels.cpp"
 #include <hwy/foreach_target.h>

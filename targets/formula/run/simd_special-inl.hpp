@@ -6,10 +6,13 @@
 #define PILOTWALK_SIMD_SPECIAL
 #endif
 
-#include "pilotwalk/targets/formula/run/simd_math-inl.hpp"
+#include "pilotwalk/targets/formula/run/step.hpp"
+#include "pilotwalk/targets/simd/math-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pilotwalk::formula::HWY_NAMESPACE {
+
+using namespace simd::HWY_NAMESPACE;
 
 /// From here, eight terms of Stirling's series are exact in a double. Smaller values are raised.
 constexpr double stirling_shift = 8;

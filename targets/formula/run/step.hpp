@@ -3,18 +3,13 @@
 #include <array>
 
 #include "pilotwalk/targets/formula/graph/op.hpp"
+#include "pilotwalk/targets/simd/lanes.hpp"
 
 namespace pilotwalk::formula {
 
-/// The most doubles in a SIMD register. Every vector may be read and written up to a multiple.
-inline constexpr std::size_t most_lanes = 8;
 /// Rows of a long vector that go through a whole loop at once, so that they stay in the first
 /// cache.
 inline constexpr std::size_t tile_rows = 512;
-
-constexpr std::size_t padded(std::size_t size) {
-  return (size + most_lanes - 1) / most_lanes * most_lanes;
-}
 
 /// Where row i of column 0 lies in a matrix, which is kept as panels of `most_lanes` rows.
 constexpr std::size_t panel_offset(std::size_t i, std::size_t columns) {

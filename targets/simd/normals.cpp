@@ -1,9 +1,9 @@
-#include "pilotwalk/targets/normals.hpp"
+#include "pilotwalk/targets/simd/normals.hpp"
 
 #include <numbers>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "pilotwalk/targets/normals.cpp"
+#define HWY_TARGET_INCLUDE "pilotwalk/targets/simd/normals.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h must come first.
 #include <hwy/contrib/math/math-inl.h>

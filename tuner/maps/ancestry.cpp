@@ -1,8 +1,10 @@
-#include "pilotwalk/tuner/maps/order.hpp"
+#include "pilotwalk/tuner/maps/ancestry.hpp"
 
 #include <Eigen/Cholesky>
 #include <algorithm>
 #include <map>
+
+#include "pilotwalk/tuner/fit/linear.hpp"
 
 namespace pilotwalk {
 namespace {
@@ -40,10 +42,10 @@ MatrixXd normalised(ArrayXXd columns, const ArrayXd& roots) {
 ArrayXd influence(const MatrixXd& z, const MatrixXd& signs) {
   const ArrayXd own = z.cwiseProduct(signs).colwise().sum().transpose();
   if (z.cols() <= z.rows()) {
-    return (z.transpose() * signs).rowwise().squaredNorm().array() - own.square();
+    return inner(z, signs).rowwise().squaredNorm().array() - own.square();
   }
-  const MatrixXd gram = signs * signs.transpose();
-  return z.cwiseProduct(gram * z).colwise().sum().transpose().array() - own.square();
+  return z.cwiseProduct(combine(gram(signs.transpose()), z)).colwise().sum().transpose().array() -
+         own.square();
 }
 
 /// How far the spread, and the location, of the other coordinates depend on each.
@@ -64,9 +66,8 @@ Influence influence_in(const Survey& survey) {
   Influence result;
   if (points_per_slope * g.cols() < g.rows()) {
     // The slopes estimate the precision, whose scaled entries are partial correlations.
-    const MatrixXd slopes =
-        (z.transpose() * z).ldlt().solve(z.transpose() * (g.colwise() * survey.roots).matrix());
-    unexplained = g - (survey.z.matrix() * slopes).array();
+    const MatrixXd slopes = gram(z).ldlt().solve(inner(z, (g.colwise() * survey.roots).matrix()));
+    unexplained = g - combine(survey.z.matrix(), slopes).array();
     const Eigen::VectorXd own = slopes.diagonal();
     const ArrayXXd partial =
         slopes.array() * slopes.transpose().array() / (own * own.transpose()).array();
@@ -163,7 +164,7 @@ Indices coordinates_of_positions(const Space& space) {
 
 }  // namespace
 
-Order::Order(const Target& target, const Survey& survey) : relatives_(survey.dimension()) {
+Ancestry::Ancestry(const Target& target, const Survey& survey) : relatives_(survey.dimension()) {
   const Space& space = target.space();
   const Influence scores = influence_in(survey);
   const Indices coordinate_of = coordinates_of_positions(space);
@@ -197,28 +198,28 @@ Order::Order(const Target& target, const Survey& survey) : relatives_(survey.dim
   }
 }
 
-void Order::place(Indices coordinates) {
+void Ancestry::place(Indices coordinates) {
   coordinates_ = std::move(coordinates);
   places_.resize(coordinates_.size());
   for (std::size_t k = 0; k < places_.size(); ++k) places_[coordinates_[k]] = k;
 }
 
-std::vector<Order> Order::alternatives() const {
+std::vector<Ancestry> Ancestry::alternatives() const {
   Indices swapped = coordinates_;
   std::swap(swapped[0], swapped[1]);
   Indices declared = coordinates_;
   std::ranges::sort(declared);
-  std::vector<Order> orders;
+  std::vector<Ancestry> orders;
   for (const Indices& other :
        {swapped, Indices(coordinates_.rbegin(), coordinates_.rend()), declared}) {
-    if (other == coordinates_ || std::ranges::count(orders, other, &Order::coordinates) > 0)
+    if (other == coordinates_ || std::ranges::count(orders, other, &Ancestry::coordinates) > 0)
       continue;
     orders.emplace_back(*this).place(other);
   }
   return orders;
 }
 
-Parents Order::parents(std::size_t place) const {
+Parents Ancestry::parents(std::size_t place) const {
   const auto first = [&](std::size_t count) {
     const auto some = std::span(coordinates_).first(std::min(count, place));
     return Indices(some.begin(), some.end());

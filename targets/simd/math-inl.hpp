@@ -7,28 +7,19 @@
 #define PILOTWALK_SIMD_MATH
 #endif
 
-#include <hwy/highway.h>
+#include <numbers>
 
-#include "pilotwalk/targets/formula/run/step.hpp"
+#include "pilotwalk/targets/numbers.hpp"
+#include "pilotwalk/targets/simd/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace pilotwalk::formula::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-using Doubles = hn::CappedTag<double, most_lanes>;
-using Words = hn::RebindToUnsigned<Doubles>;
-using V = hn::Vec<Doubles>;
-
-constexpr Doubles d;
-constexpr std::size_t lanes = hn::MaxLanes(d);
+namespace pilotwalk::simd::HWY_NAMESPACE {
 
 /// ln 2 in two parts, the first short enough that its product with an exponent is exact.
 constexpr double ln2_high = 0x1.62e42feep-1;
 constexpr double ln2_low = 0x1.a39ef35793c76p-33;
 /// Adding this rounds to a whole number, and leaves it in the low bits with an exponent's bias.
 constexpr double rounder = 0x1.8p52 + 1023;
-
-HWY_INLINE V splat(double value) { return hn::Set(d, value); }
 
 /// Horner's rule on the even and the odd powers, which halves the chain of dependent operations.
 template <std::size_t n>
@@ -112,7 +103,7 @@ HWY_INLINE V log1p_lanes(V x) {
   return with_log_limits(sum, log_of_normal<true>(sum, x - (sum - splat(1)), splat(0)));
 }
 
-}  // namespace pilotwalk::formula::HWY_NAMESPACE
+}  // namespace pilotwalk::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

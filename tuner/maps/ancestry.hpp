@@ -6,14 +6,14 @@
 namespace pilotwalk {
 
 /// The order of a triangular map's links, and what each may depend on.
-class Order {
+class Ancestry {
  public:
   /// Coordinates on which many others' spread or location depends go first. The gradients show
   /// them. Short parameters go before long ones, and a formula's parents before their children.
-  Order(const Target& target, const Survey& survey);
+  Ancestry(const Target& target, const Survey& survey);
   /// Others to try, in two dimensions or more: the first two exchanged, the whole turned end for
   /// end, and the order of declaration.
-  std::vector<Order> alternatives() const;
+  std::vector<Ancestry> alternatives() const;
 
   const Indices& coordinates() const { return coordinates_; }
   /// For the coordinate at a place in the order. In many dimensions they are few.

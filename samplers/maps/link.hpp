@@ -54,6 +54,8 @@ struct Link {
   Vector first{0};  ///< l: a constant, then a slope for each scale parent.
   Vector second;    ///< t likewise, or empty.
   Spline spline;
+  /// For fitting, and not stored. Above 0, the first scale parent's slopes are not to be changed.
+  double pinned_power = 0;
 };
 
 }  // namespace pilotwalk

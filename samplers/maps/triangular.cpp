@@ -6,6 +6,7 @@
 #include "pilotwalk/samplers/maps/gains.hpp"
 #include "pilotwalk/samplers/maps/wiring.hpp"
 #include "pilotwalk/targets/simd/elementwise.hpp"
+#include "pilotwalk/targets/simd/lanes.hpp"
 
 namespace pilotwalk {
 namespace {
@@ -15,7 +16,8 @@ class Pass {
  public:
   explicit Pass(const Wiring& wiring) : wiring_(wiring) {
     thread_local Vector space;
-    const std::size_t d = wiring.one();
+    // Whole registers are stored, which later loads can take without waiting.
+    const std::size_t d = wiring.one() + most_lanes;
     space.resize(std::max(space.size(), 2 * wiring.features() + 5 * d));
     table_ = space.data();
     l_ = table_ + 2 * wiring.features();
@@ -39,7 +41,7 @@ class Pass {
       l_[k] = sum(k, Wiring::l);
       t_[k] = sum(k, Wiring::t);
     }
-    find_gains(l_ + begin, t_ + begin, end - begin,
+    find_gains(l_ + begin, t_ + begin, padded(end - begin),
                {gains_.share + begin, gains_.cross + begin, gains_.scale + begin});
   }
 

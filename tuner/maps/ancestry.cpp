@@ -219,6 +219,15 @@ std::vector<Ancestry> Ancestry::alternatives() const {
   return orders;
 }
 
+Ancestry Ancestry::with_second(std::size_t from) const {
+  Indices moved = coordinates_;
+  const auto run = std::span(moved).subspan(1, from);
+  std::ranges::rotate(run, run.end() - 1);
+  Ancestry result = *this;
+  result.place(std::move(moved));
+  return result;
+}
+
 Parents Ancestry::parents(std::size_t place) const {
   const auto first = [&](std::size_t count) {
     const auto some = std::span(coordinates_).first(std::min(count, place));

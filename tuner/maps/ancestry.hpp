@@ -14,6 +14,8 @@ class Ancestry {
   /// Others to try, in two dimensions or more: the first two exchanged, the whole turned end for
   /// end, and the order of declaration.
   std::vector<Ancestry> alternatives() const;
+  /// With the coordinate at a later place moved up to second.
+  Ancestry with_second(std::size_t from) const;
 
   const Indices& coordinates() const { return coordinates_; }
   /// For the coordinate at a place in the order. In many dimensions they are few.

@@ -123,7 +123,7 @@ class MapLearner {
 
   void visit_tails() {
     const bool large = bench_.dimension() > searchable_dimension;
-    for (int visit = 0; visit < (large ? most_visits / 2 : most_visits); ++visit) {
+    for (int visit = 0; visit < most_visits; ++visit) {
       const double sway = view(map_.sway).sum();
       const auto count =
           static_cast<std::size_t>(points_per_tail * std::sqrt(sway * std::max(sway, 4.0)));
@@ -133,12 +133,12 @@ class MapLearner {
       const double spare = sway < 1 ? left() : static_cast<double>(bench_.left()) / overdraft_share;
       if (sway < least_sway || spare < static_cast<double>(std::min(count, room) * price())) return;
       const Warp warp = base_.behind(map_.map);
-      Outposts seen = Outposts::visit(bench_, warp, shape_behind(warp, data_), map_.sway,
-                                      std::min(count, room));
+      Outposts seen =
+          Outposts::visit(bench_, warp, shape_behind(warp, data_), map_, std::min(count, room));
       if (seen.surprise < unsurprising) return;
       for (Point& point : seen.sample.points) point = rewarp(base_, point);
       remember(with_gradients(std::move(seen.sample)), 2 * room);
-      FittedMap wider = fit(data_);
+      FittedMap wider = refit_map(map_, interleaved(data_, outposts_), bench_.options().stop);
       if (!wider.map || wider.misfit > std::max(1.0, spoiled * map_.misfit)) {
         outposts_ = {};
         return;
@@ -192,8 +192,7 @@ class MapLearner {
   }
 
   FittedMap fit(const Sample& middle) const {
-    const Sample data = interleaved(middle, outposts_);
-    return fit_map(bench_.target(), data, bench_.options().stop);
+    return fit_map(bench_.target(), interleaved(middle, outposts_), bench_.options().stop);
   }
 
   Shape shape_behind(const Warp& warp, Sample data) const {

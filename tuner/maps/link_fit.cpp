@@ -1,10 +1,11 @@
 #include "pilotwalk/tuner/maps/link_fit.hpp"
 
 #include <algorithm>
-#include <numbers>
+
 #include <utility>
 
 #include "pilotwalk/tuner/fit/linear.hpp"
+#include "pilotwalk/tuner/maps/link_forms.hpp"
 #include "pilotwalk/tuner/maps/marginal.hpp"
 #include "pilotwalk/tuner/maps/residual.hpp"
 #include "pilotwalk/tuner/maps/select.hpp"
@@ -22,16 +23,14 @@ constexpr double progress = 0.8;
 constexpr double least_gain = 0.02;
 /// Among many coordinates, a borrowed form that does within this factor as well is not grown.
 constexpr double as_good = 2;
+/// Nor is a form that does within this factor as well on new points.
+constexpr double unshaken = 1.25;
+/// A pinned scale has two numbers that are not free. It is let off this many more at a power of 1,
+/// since it is right in a neck that no point has seen.
+constexpr double pinned_credit = 4;
 constexpr Index most_terms = 48;
 constexpr Index points_per_term = 6;
 constexpr Index new_scale_parents = 3;
-/// Products grow from this many of a link's strongest terms.
-constexpr std::size_t most_stems = 8;
-
-template <class T>
-bool has(const std::vector<T>& list, const T& item) {
-  return std::ranges::find(list, item) != list.end();
-}
 
 class Growth {
  public:
@@ -48,90 +47,83 @@ class Growth {
   }
 
   Residual grow(Residual best) const {
-    const auto offer = [&](Residual trial) {
-      if (charged(trial) < charged(best)) best = std::move(trial);
-    };
     const auto open = [&] { return best.held_out() > survey_.negligible; };
     bool split = false;
-    for (int round = 0; round < most_rounds && open(); ++round) {
+    for (int round = 0; round < most_rounds && open() && !parents_.all.empty(); ++round) {
       const double before = best.held_out();
       // Each change of form is judged with the mean that suits it, and against the mean alone.
       const Residual scaled = with_scale_parents(best);
-      if (round == 0) offer(with_mean(best, false));
+      if (round == 0) offer(best, with_mean(best, false));
       if (round > 0 || scaled.link().scale_parents != best.link().scale_parents) {
-        offer(with_mean(scaled, round > 0));
+        offer(best, with_mean(scaled, round > 0));
       }
-      if (open() && !split && best.link().second.empty() && !best.link().scale_parents.empty()) {
+      if (round == 0) try_pins(best);
+      const Link& link = best.link();
+      if (open() && !split && link.second.empty() && !link.scale_parents.empty()) {
         split = round > 0;
-        offer(with_mean(with_mean(with_second_term(best), false), false));
+        offer(best, with_mean(with_mean({survey_, with_second_term(link)}, false), false));
       }
+      if (round > 0 && best.link().pinned_power > 0) try_freeing(best);
       if (round > 0 && best.held_out() > progress * before) break;
     }
     return best;
   }
 
- private:
-  /// The held-out divergence, with a charge for each number so that the simpler of equals wins.
-  double charged(const Residual& residual) const {
-    const Link& link = residual.link();
-    const auto numbers =
-        static_cast<double>(link.terms.size() + link.first.size() + link.second.size());
-    return residual.held_out() * (1 + least_gain * numbers) + numbers * survey_.negligible / 8;
+  /// A prior's parameter is its deviation, or else its variance or precision.
+  void try_pins(Residual& best) const {
+    const Link before = best.link();
+    for (const double power : {1.0, 0.5}) {
+      std::optional<Link> link = pinned(before, power, survey_.units);
+      if (link) offer(best, with_mean({survey_, std::move(*link)}, false));
+    }
   }
 
-  /// The simplest first. Products grow out of the terms that the link has.
-  std::vector<Term> candidates(const Link& link, bool products) const {
-    std::vector<Link::Gain> gains;
-    if (!link.second.empty()) gains = {Link::share, Link::cross};
-    if (!link.scale_parents.empty()) gains.push_back(Link::scale);
-    Indices near = parents_.hubs;
-    const auto stems = std::span(link.terms).first(std::min(link.terms.size(), most_stems));
-    for (const Term& term : stems) {
-      for (const std::size_t parent : term.parents()) {
-        if (!has(near, parent)) near.push_back(parent);
-      }
-    }
-    std::vector<Term> terms;
-    const auto add = [&](const Term& term) {
-      if (term != Term() && !has(terms, term)) terms.push_back(term);
-    };
-    for (const std::size_t parent : parents_.all) terms.push_back(Term().times(parent));
-    for (const Link::Gain gain : gains) {
-      terms.push_back({gain});
-      for (const std::size_t parent : near) terms.push_back(Term{gain}.times(parent));
-    }
-    std::ranges::for_each(link.terms, add);
-    if (!products) return terms;
-    for (const std::size_t parent : near) {
-      for (const std::size_t hub : near) add(Term().times(parent).times(hub));
-    }
-    for (const std::size_t parent : parents_.all) add(Term().times(parent).times(parent));
-    for (const Term& term : stems) {
-      if (term.degree == term.factors.size()) continue;
-      for (const std::size_t parent : parents_.hubs) add(term.times(parent));
-      for (const std::size_t parent : term.parents()) add(term.times(parent));
-    }
-    return terms;
+ private:
+  /// The points seldom show what a pin is worth, so only a clear gain undoes it.
+  void try_freeing(Residual& best) const {
+    Link link = best.link();
+    link.pinned_power = 0;
+    Residual trial = with_mean({survey_, std::move(link)}, true);
+    if (trial.held_out() < progress * best.held_out()) offer(best, std::move(trial));
+  }
+
+  void offer(Residual& best, Residual trial) const {
+    if (charged(trial) < charged(best)) best = std::move(trial);
+  }
+
+  /// The held-out divergence, with a charge for each number so that the simpler of equals wins.
+  double charged(const Residual& residual) const {
+    const double power = residual.link().pinned_power;
+    const double credit = power > 0 ? 2 + pinned_credit * power : 0;
+    const double numbers = static_cast<double>(residual.numbers()) - credit;
+    return residual.held_out() * (1 + least_gain * numbers) + numbers * survey_.negligible / 8;
   }
 
   /// Chooses the mean's terms afresh, with the scale free to follow to first order.
   Residual with_mean(const Residual& from, bool products) const {
     Link link = from.link();
-    const std::vector<Term> terms = candidates(link, products);
-    const Index constant = from.scale_numbers();
-    Eigen::MatrixXd columns = from.jacobian(constant, 1 + std::ssize(terms));
-    from.by_term({}, columns.col(constant));
-    for (Index k = constant + 1; const Term& term : terms) from.by_term(term, columns.col(k++));
+    std::vector<Term> terms{Term()};
+    // In a neck the mean goes to the prior's, which takes a second constant.
+    if (link.pinned_power > 0) terms.push_back({Link::share});
+    const Index known = from.scale_numbers();
+    const Index forced = std::ssize(terms);
+    for (const Term& term : candidate_terms(link, parents_, products)) {
+      if (term != terms[forced - 1]) terms.push_back(term);
+    }
+    Eigen::MatrixXd columns = from.jacobian(known, std::ssize(terms));
+    for (Index k = known; const Term& term : terms) from.by_term(term, columns.col(k++));
     const Eigen::VectorXd now = combine(
         from.jacobian(from.numbers()).rightCols(std::ssize(link.terms)), view(link.coefficients));
-    const Selection chosen = select(survey_, columns, now.array() - from.values(), constant + 1,
+    const Selection chosen = select(survey_, columns, now.array() - from.values(), known + forced,
                                     std::min(most_terms, survey_.training / points_per_term));
-    link.terms = {Term()};
-    link.coefficients = {chosen.coefficients[constant]};
-    for (const Index k : chosen.columns) {
-      link.terms.push_back(terms[static_cast<std::size_t>(k - constant - 1)]);
+    link.terms.clear();
+    link.coefficients.clear();
+    const auto keep = [&](Index k) {
+      link.terms.push_back(terms[k - known]);
       link.coefficients.push_back(chosen.coefficients[k]);
-    }
+    };
+    for (Index k = known; k < known + forced; ++k) keep(k);
+    std::ranges::for_each(chosen.columns, keep);
     return fitted(std::move(link));
   }
 
@@ -139,7 +131,9 @@ class Growth {
     const Index known = from.numbers();
     Eigen::MatrixXd columns = from.jacobian(known, std::ssize(parents_.all));
     for (Index k = known; const std::size_t parent : parents_.all) {
-      from.by_scale_parent(parent, columns.col(k++));
+      from.by_scale_parent(parent, columns.col(k));
+      if (std::ranges::count(from.link().scale_parents, parent) > 0) columns.col(k).setZero();
+      ++k;
     }
     const Selection chosen = select(survey_, columns, -from.values(), known, new_scale_parents);
     if (chosen.columns.empty()) return from;
@@ -152,37 +146,9 @@ class Growth {
     return fitted(std::move(link));
   }
 
-  /// Splits the precision into equal halves at the centre, one constant and one twice as steep.
-  Residual with_second_term(const Residual& from) const {
-    Link link = from.link();
-    link.second = {0};
-    link.first.front() += std::numbers::ln2 / 2;
-    for (std::size_t k = 1; k < link.first.size(); ++k) {
-      link.second.push_back(-4 * std::exchange(link.first[k], 0));
-    }
-    return {survey_, std::move(link)};
-  }
-
   const Survey& survey_;
   const Parents& parents_;
 };
-
-/// A sibling's form, less what this coordinate may not depend on.
-Link borrowed(const Link& sibling, std::size_t coordinate, const Parents& parents) {
-  const auto allowed = [&](std::size_t parent) { return has(parents.all, parent); };
-  Link link{.coordinate = coordinate};
-  if (std::ranges::all_of(sibling.scale_parents, allowed)) {
-    link.scale_parents = sibling.scale_parents;
-    link.first = sibling.first;
-    link.second = sibling.second;
-  }
-  for (const Term& term : sibling.terms) {
-    const bool has_gain = term.gain == Link::plain || !link.scale_parents.empty();
-    if (has_gain && std::ranges::all_of(term.parents(), allowed)) link.terms.push_back(term);
-  }
-  link.coefficients.resize(link.terms.size());
-  return link;
-}
 
 /// Drops terms and scale parents that a later one made needless.
 Link pruned(const Survey& survey, const Residual& residual) {
@@ -197,7 +163,9 @@ Link pruned(const Survey& survey, const Residual& residual) {
   }
   for (std::size_t k = link.scale_parents.size(); k > 0; --k) {
     const double size = square(link.first[k]) + (link.second.empty() ? 0 : square(link.second[k]));
-    if (size > survey.negligible / 4 || (k == 1 && link.scale_parents.size() == 1)) continue;
+    if (size > survey.negligible / 4 ||
+        (k == 1 && (link.scale_parents.size() == 1 || link.pinned_power > 0)))
+      continue;
     link.scale_parents.erase(link.scale_parents.begin() + static_cast<Index>(k - 1));
     link.first.erase(link.first.begin() + static_cast<Index>(k));
     if (!link.second.empty()) link.second.erase(link.second.begin() + static_cast<Index>(k));
@@ -218,25 +186,10 @@ Marginal marginal_of(const Survey& survey, const Residual& residual) {
   return choose_marginal(survey, residual.y(), residual.slope());
 }
 
-}  // namespace
-
-FittedLink fit_link(const Survey& survey, std::size_t coordinate, const Parents& parents,
-                    const FittedLink* sibling) {
-  const Growth growth(survey, parents);
-  const Residual alone = growth.fitted({coordinate, {Term()}, {0}});
-  Residual start = alone;
-  if (sibling != nullptr && alone.held_out() > survey.negligible) {
-    Residual trial = growth.fitted(borrowed(sibling->link, coordinate, parents));
-    if (survey.dimension() > searchable_dimension &&
-        trial.held_out() < progress * alone.held_out() &&
-        trial.held_out() < as_good * sibling->standard) {
-      FittedLink copy = finished(survey, trial, marginal_of(survey, trial));
-      copy.standard = sibling->standard;
-      return copy;
-    }
-    if (trial.held_out() < progress * start.held_out()) start = std::move(trial);
-  }
-  const Residual grown = parents.all.empty() ? alone : growth.grow(std::move(start));
+/// Grows from a start, and keeps the result if it beats the coordinate alone with a spline.
+FittedLink grown_from(const Survey& survey, const Growth& growth, const Residual& alone,
+                      Residual start) {
+  const Residual grown = growth.grow(std::move(start));
   const Marginal linked = marginal_of(survey, grown);
   if (linked.held_out >= survey.negligible && grown.held_out() != alone.held_out()) {
     // Heavy tails of its own can pass for a dependence on parents.
@@ -244,6 +197,48 @@ FittedLink fit_link(const Survey& survey, std::size_t coordinate, const Parents&
     if (!growth.better(linked.held_out, apart.held_out)) return finished(survey, alone, apart);
   }
   return finished(survey, grown, linked);
+}
+
+/// A form that is taken as it is, and so goes on being measured against the same standard.
+FittedLink adopted(const Survey& survey, const Residual& form, double standard) {
+  FittedLink result = finished(survey, form, marginal_of(survey, form));
+  result.standard = standard;
+  return result;
+}
+
+}  // namespace
+
+FittedLink fit_link(const Survey& survey, std::size_t coordinate, const Parents& parents,
+                    const FittedLink* sibling) {
+  const Growth growth(survey, parents);
+  const Residual alone = growth.fitted({coordinate, {Term()}, {0}});
+  if (sibling == nullptr || alone.held_out() <= survey.negligible) {
+    return grown_from(survey, growth, alone, alone);
+  }
+  const Residual trial = growth.fitted(borrowed(sibling->link, coordinate, parents));
+  if (!(trial.held_out() < progress * alone.held_out()))
+    return grown_from(survey, growth, alone, alone);
+  if (survey.dimension() > searchable_dimension && trial.held_out() < as_good * sibling->standard) {
+    return adopted(survey, trial, sibling->standard);
+  }
+  return grown_from(survey, growth, alone, trial);
+}
+
+FittedLink refit_link(const Survey& survey, const FittedLink& earlier, const Parents& parents,
+                      const FittedLink* sibling) {
+  const Growth growth(survey, parents);
+  Link link = earlier.link;
+  link.spline = {};
+  Residual kept = growth.fitted(std::move(link));
+  growth.try_pins(kept);
+  if (kept.held_out() < unshaken * earlier.standard + survey.negligible) {
+    return adopted(survey, kept, earlier.standard);
+  }
+  const std::size_t coordinate = earlier.link.coordinate;
+  const Residual alone = growth.fitted({coordinate, {Term()}, {0}});
+  const Residual trial =
+      sibling == nullptr ? alone : growth.fitted(borrowed(sibling->link, coordinate, parents));
+  return grown_from(survey, growth, alone, trial.held_out() < kept.held_out() ? trial : kept);
 }
 
 }  // namespace pilotwalk

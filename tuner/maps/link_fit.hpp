@@ -26,4 +26,8 @@ struct FittedLink {
 FittedLink fit_link(const Survey& survey, std::size_t coordinate, const Parents& parents,
                     const FittedLink* sibling);
 
+/// Fits a link again to points of which some are new. It is grown only if they show it up.
+FittedLink refit_link(const Survey& survey, const FittedLink& earlier, const Parents& parents,
+                      const FittedLink* sibling);
+
 }  // namespace pilotwalk

@@ -17,13 +17,22 @@ constexpr double flattening = 0.15;
 constexpr double least_weight = 0.02;
 /// Chains go this far out often, so a map that overreaches there costs them rejections.
 constexpr double frequented = 3;
+/// A neck gets this many more visits than another tail, since only there can its line be seen.
+constexpr double neck_odds = 6;
 
 }  // namespace
 
-Outposts Outposts::visit(Workbench& bench, const Warp& warp, const Shape& shape, Values sway,
-                         std::size_t count) {
+Outposts Outposts::visit(Workbench& bench, const Warp& warp, const Shape& shape,
+                         const FittedMap& map, std::size_t count) {
   const Vector deviations = shape.deviations();
-  const double total = view(sway).sum();
+  // The odds of each coordinate's upper tail, and then of each one's lower tail.
+  Vector odds;
+  for (const double side : {1.0, -1.0}) {
+    for (std::size_t i = 0; i < map.sway.size(); ++i) {
+      odds.push_back(map.sway[i] + neck_odds * std::max(0.0, side * map.necks[i]));
+    }
+  }
+  const double total = view(odds).sum();
   std::vector<Point> points(central + count, Point(shape.dimension()));
   Vector distances(points.size());
   Vector expected;
@@ -33,12 +42,13 @@ Outposts Outposts::visit(Workbench& bench, const Warp& warp, const Shape& shape,
     bench.random().normals(z);
     if (k >= central) {
       // Along the direction of z that moves this coordinate, so that the rest follow it.
-      const std::size_t i = bench.random().pick(sway, total);
+      const std::size_t tail = bench.random().pick(odds, total);
+      const std::size_t i = tail % z.size();
       Vector unit(z.size());
       unit[i] = 1 / deviations[i];
       shape.pull(unit, along);
       distances[k] = std::lerp(nearest, farthest, bench.random().uniform());
-      const double shift = (k % 2 == 0 ? distances[k] : -distances[k]) - dot(along, z);
+      const double shift = (tail == i ? distances[k] : -distances[k]) - dot(along, z);
       for (std::size_t j = 0; j < z.size(); ++j) z[j] += shift * along[j];
     }
     shape.colour(z, points[k].x);

@@ -127,6 +127,9 @@ Eigen::MatrixXd Residual::jacobian(Index count, Index more) const {
   for (Index k = 0; k < scale_numbers(); ++k) {
     columns.col(k) = (k < scales ? by_l_ : by_t_) * features_->scales.col(k % scales).array();
   }
+  if (link_.pinned_power > 0) {
+    for (const Index k : {Index{1}, scales + 1}) columns.col(k).setZero();
+  }
   for (Index k = 0; k < count - scale_numbers(); ++k) {
     columns.col(scale_numbers() + k) =
         by_mean_ * gains_.col(link_.terms[k].gain) * features_->terms.col(k).array();

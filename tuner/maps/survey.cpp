@@ -19,7 +19,8 @@ constexpr double least_weight = 0.01;
 
 }  // namespace
 
-Survey::Survey(const Sample& sample) {
+Survey::Survey(const Sample& sample, Vector given_centres, Vector given_units)
+    : centres(std::move(given_centres)), units(std::move(given_units)) {
   const std::size_t n = sample.points.size();
   const Vector weights = tamed_weights(sample, most_leverage);
   Indices order(n);
@@ -38,12 +39,14 @@ Survey::Survey(const Sample& sample) {
   }
   const Eigen::ArrayXd shares = roots / roots.sum();
   roots = shares.sqrt();
-  for (Eigen::Index i = 0; i < d; ++i) {
+  for (Eigen::Index i = std::ssize(centres); i < d; ++i) {
     // From the first point, so that a coordinate that never moved has a unit of exactly 0.
-    z.col(i) -= centres.emplace_back(z(0, i) + (shares * (z.col(i) - z(0, i))).sum());
-    z.col(i) /= units.emplace_back(std::sqrt((shares * z.col(i).square()).sum()));
-    g.col(i) *= units.back();
+    centres.push_back(z(0, i) + (shares * (z.col(i) - z(0, i))).sum());
+    units.push_back(std::sqrt((shares * (z.col(i) - centres.back()).square()).sum()));
   }
+  z.rowwise() -= view(centres).array().transpose();
+  z.rowwise() /= view(units).array().transpose();
+  g.rowwise() *= view(units).array().transpose();
   levelled = z.max(-Link::product_reach).min(Link::product_reach);
   negligible = negligible_total / static_cast<double>(d);
 }

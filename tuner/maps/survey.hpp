@@ -10,7 +10,8 @@ namespace pilotwalk {
 /// last rows held out to decide which terms are kept.
 struct Survey {
   /// All the sample's points have finite gradients. Neighbours in it are held out together.
-  explicit Survey(const Sample& sample);
+  /// With no centres and units given, they are the sample's means and deviations.
+  explicit Survey(const Sample& sample, Vector given_centres = {}, Vector given_units = {});
 
   Eigen::Index rows() const { return z.rows(); }
   std::size_t dimension() const { return centres.size(); }

@@ -25,12 +25,6 @@ constexpr double most_modes = 1000;
 constexpr std::size_t fewest_draws = 6;
 /// Enough to recognise the kind of parameter, few enough to read.
 constexpr std::size_t names_shown = 5;
-/// At this kurtosis an ESS of 2,000 gives a standard deviation to about 4%. A heavier tail asks for
-/// more in proportion, up to a limit.
-constexpr double usual_kurtosis = 13;
-constexpr double most_multiple = 4;
-/// A kurtosis of this share of the draws means that a few hold all the variance, however many more.
-constexpr double no_variance = 0.15;
 
 double shortfall(double ess_wanted, double ess, double rhat) {
   if (std::isnan(ess)) return infinity;
@@ -72,6 +66,7 @@ Assessment::Assessment(const Draws& draws, double ess, Workers& workers, Values 
     columns_.push_back(i);
   }
   described_.resize(columns_.size());
+  heaviness_.resize(columns_.size());
   weigh_modes(mode_weights);
 }
 
@@ -107,8 +102,10 @@ void Assessment::weigh_modes(Values weights) {
 
 void Assessment::describe(const Indices& rows) {
   const auto task = [&](std::size_t i, std::size_t worker) {
-    Statistics& statistics = summary_.rows[rows[i]];
-    statistics = describers_[worker](draws_.column(columns_[rows[i]]), scores_);
+    const Chains chains = draws_.column(columns_[rows[i]]);
+    SummaryRow& row = summary_.rows[rows[i]];
+    static_cast<Statistics&>(row) = describers_[worker](chains, scores_);
+    if (row.column.role != Role::random) heaviness_[rows[i]] = {chains, row};
   };
   if (rows.size() * draws_.chains() * draws_.size() >= values_worth_threads) {
     workers_.run(rows.size(), task);
@@ -146,21 +143,11 @@ double Assessment::check(Indices& suspects) {
   return worst;
 }
 
-// A standard deviation's relative error is sqrt((kurtosis - 1) / (4 ESS)).
 double Assessment::tail_wish() const {
   double wish = 0;
   for (std::size_t row = 0; row < columns_.size(); ++row) {
-    const SummaryRow& own = summary_.rows[row];
-    if (own.column.role == Role::random || !(own.sd > 0)) continue;
-    double sum = 0;
-    for (const Values chain : draws_.column(columns_[row])) {
-      for (const double x : chain) sum += square(square((x - own.mean) / own.sd));
-    }
-    const auto count = static_cast<double>(draws_.chains() * draws_.size());
-    const double kurtosis = sum / count;
-    if (kurtosis > no_variance * count) continue;
-    const double multiple = std::min((kurtosis - 1) / (usual_kurtosis - 1), most_multiple);
-    wish = std::fmax(wish, multiple * summary_.required_ess / own.ess());
+    wish = std::fmax(
+        wish, heaviness_[row].ess_multiple * summary_.required_ess / summary_.rows[row].ess());
   }
   return wish;
 }
@@ -192,6 +179,7 @@ void Assessment::judge_rows() {
   std::vector<std::string> stuck;
   std::vector<std::string> apart;
   std::vector<std::string> slow;
+  std::vector<std::string> heavy;
   const bool moved = anything_moved();
   for (const std::size_t i : summary_.worst_first()) {
     const SummaryRow& row = summary_.rows[i];
@@ -204,6 +192,7 @@ void Assessment::judge_rows() {
     if (row.ess() < summary_.required_ess) {
       slow.push_back(fmt::format("{} ({:.0f})", name, std::floor(row.ess())));
     }
+    if (heaviness_[i].unsettled) heavy.push_back(name);
     // Among many chains, R-hat can overlook one that stands still.
     if (row.q5 < row.q50 && row.q50 < row.q95 &&
         std::ranges::any_of(draws_.column(columns_[i]), is_constant)) {
@@ -225,6 +214,10 @@ void Assessment::judge_rows() {
   report(summary_.problems, slow, fmt::format("The ESS is below {:g} for", summary_.required_ess),
          "Run longer; if it does not rise in proportion, reparameterise the model or tighten the "
          "priors.");
+  if (summary_.problems.empty()) {
+    report(summary_.warnings, heavy, "The tails are so heavy that a few draws decide the sd of",
+           "Report quantiles, which are sound, and not the sd or the mean.");
+  }
   report(summary_.warnings, not_finite, "Some draws are NaN or infinite, so nothing is said of",
          "Look for a division by zero, an overflow, or the log of a negative number.");
 }

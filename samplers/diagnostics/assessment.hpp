@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pilotwalk/samplers/diagnostics/describe.hpp"
+#include "pilotwalk/samplers/diagnostics/heaviness.hpp"
 #include "pilotwalk/samplers/engine/workers.hpp"
 
 namespace pilotwalk {
@@ -37,6 +38,7 @@ class Assessment {
   Summary summary_;
   Indices columns_;  ///< Of each row.
   std::vector<bool> described_;
+  std::vector<Heaviness> heaviness_;
   double mode_shortfall_ = 0;
 };
 

@@ -24,6 +24,8 @@ struct Parameter {
   double upper = infinity;
   Vector init;                      ///< Optional start: one value, or one per element.
   std::vector<std::string> labels;  ///< Optional: what tables call each element.
+  /// Optional, for a model with transforms of its own: the elements that are logs or logits.
+  std::vector<bool> logarithmic;
 
   std::size_t elements() const { return size.value_or(1); }
   /// Unconstrained coordinates: a simplex has one fewer than elements.

@@ -64,7 +64,9 @@ bool Space::is_logarithmic(std::size_t coordinate) const {
   using enum ParameterType;
   const Parameter& p = parameter_of(coordinate);
   if (p.type == integer || p.type == periodic) return false;
-  const bool gap = p.type == ordered && coordinate > offsets_[owners_[coordinate]];
+  const std::size_t element = coordinate - coordinate_offset(owners_[coordinate]);
+  if (element < p.logarithmic.size() && p.logarithmic[element]) return true;
+  const bool gap = p.type == ordered && element > 0;
   return gap || p.type == simplex || p.lower > -infinity || p.upper < infinity;
 }
 

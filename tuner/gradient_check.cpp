@@ -30,15 +30,15 @@ class Check {
   Check(Driver& driver, const Warp& warp, Point at, const Vector& direction)
       : driver_(driver), warp_(warp), at_(std::move(at)), direction_(direction) {}
 
-  void examine(std::span<const std::size_t> group) {
-    if (group.empty() || ++groups_ > most_groups) return;
+  std::optional<std::string> examine(std::span<const std::size_t> group) {
+    if (group.empty() || ++groups_ > most_groups) return std::nullopt;
     double claimed = 0;
     for (const std::size_t i : group) claimed += at_.gradient[i] * direction_[i];
     const std::optional<double> measured = disagreement(group, claimed);
-    if (!measured) return;
-    if (group.size() == 1) refuse(group.front(), *measured);
-    examine(group.first(group.size() / 2));
-    examine(group.subspan(group.size() / 2));
+    if (!measured) return std::nullopt;
+    if (group.size() == 1) return describe(group.front(), *measured);
+    if (auto fault = examine(group.first(group.size() / 2))) return fault;
+    return examine(group.subspan(group.size() / 2));
   }
 
  private:
@@ -73,15 +73,14 @@ class Check {
     return std::nullopt;
   }
 
-  [[noreturn]] void refuse(std::size_t i, double measured) const {
+  std::string describe(std::size_t i, double measured) const {
     const Space& space = driver_.target().space();
     Vector x(space.size());
     space.constrain(warp_.unconstrained(at_.x), x);
-    throw InputError(fmt::format(
-        "the model's gradient is wrong in {}: at {} it gives a slope of {:.4g} on the "
-        "unconstrained scale, but differences of the density give {:.4g}. Correct the gradient "
-        "(of the log density, on the natural scale), or set pilot.gradients to false",
-        space.coordinate_name(i), space.describe(x), at_.gradient[i], measured / direction_[i]));
+    return fmt::format(
+        "{}: at {} it gives a slope of {:.4g} on the unconstrained scale, but differences of the "
+        "density give {:.4g}",
+        space.coordinate_name(i), space.describe(x), at_.gradient[i], measured / direction_[i]);
   }
 
   Driver& driver_;
@@ -93,8 +92,8 @@ class Check {
 
 }  // namespace
 
-void check_gradient(Driver& driver, const Warp& warp, Values point, Values deviations,
-                    Random& random) {
+std::optional<std::string> gradient_fault(Driver& driver, const Warp& warp, Values point,
+                                          Values deviations, Random& random) {
   Indices continuous;
   Vector direction(point.size());
   for (std::size_t i = 0; i < point.size(); ++i) {
@@ -111,9 +110,21 @@ void check_gradient(Driver& driver, const Warp& warp, Values point, Values devia
       }
       driver.evaluate(warp, {&at, 1}, Need::gradient);
       if (!at.possible()) continue;
-      Check(driver, warp, std::move(at), direction).examine(continuous);
+      if (auto fault = Check(driver, warp, std::move(at), direction).examine(continuous))
+        return fault;
       break;
     }
+  }
+  return std::nullopt;
+}
+
+void check_gradient(Driver& driver, const Warp& warp, Values point, Values deviations,
+                    Random& random) {
+  if (const auto fault = gradient_fault(driver, warp, point, deviations, random)) {
+    throw InputError(fmt::format(
+        "the model's gradient is wrong in {}. Correct the gradient (of the log density, on the "
+        "natural scale), or set pilot.gradients to false",
+        *fault));
   }
 }
 

@@ -52,9 +52,12 @@ Tuning tune(const Target& target, const TuneOptions& options) {
     Understanding understanding = discover(bench);
     std::vector<std::string> problems = learn(bench, understanding);
     bench.reserve(0);
+    const Tally& tally = bench.driver().tally();
+    const std::size_t far_failures = tally.not_a_number;
     Tuning tuning = freeze(bench, understanding, std::move(problems));
 
-    if (auto warning = bench.driver().tally().warning(target.space())) bench.warn(*warning);
+    // Searches and probes go so far out that any model may overflow there.
+    if (tally.not_a_number > far_failures) bench.warn(*tally.warning(target.space()));
     bench.close(tuning.record);
     tuning.record.seed = seed;
     tuning.record.seconds =

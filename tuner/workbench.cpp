@@ -1,5 +1,8 @@
 #include "pilotwalk/tuner/workbench.hpp"
 
+#include <atomic>
+#include <deque>
+
 namespace pilotwalk {
 namespace {
 
@@ -7,9 +10,11 @@ namespace {
 constexpr double dear_seconds = 1e-3;
 /// An opaque approximation is taken to cost this share of its model.
 constexpr double approximation_share = 0.01;
-constexpr double seconds_per_operation = 1e-10;
+
 /// Transforms, the driver and keeping a draw, per evaluation.
 constexpr double overhead_seconds = 2e-7;
+/// Evaluations in a task of side_by_side, roughly.
+constexpr double usual_task = 20;
 
 }  // namespace
 
@@ -47,6 +52,33 @@ void Workbench::run(const Warp& warp, std::span<Job> jobs) {
   driver_.run(warp, jobs);
   if (!std::ranges::all_of(jobs, &Job::finished)) throw OutOfBudget();
   report_progress();
+}
+
+void Workbench::side_by_side(std::size_t count,
+                             const std::function<void(std::size_t, Workbench&)>& task) {
+  if (count == 1) return task(0, *this);
+  const bool threaded = driver_.worth_threads(usual_task);
+  const TuneOptions share{.max_evaluations = left() / count, .threads = 1, .stop = options_.stop};
+  std::deque<Workbench> benches;
+  for (std::size_t k = 0; k < count; ++k) {
+    benches.emplace_back(target(), share, random_()).gradients_ = gradients_;
+  }
+  std::atomic<bool> spent_out = false;
+  const auto guarded = [&](std::size_t k, std::size_t /*worker*/) {
+    try {
+      task(k, benches[k]);
+    } catch (const OutOfBudget&) {
+      spent_out = true;
+    }
+  };
+  Workers alone(1);
+  (threaded ? driver_.workers() : alone).run(count, guarded);
+  for (const Workbench& bench : benches) {
+    driver_.count(bench.driver_.tally());
+    if (bench.highest_.log_density > highest_.log_density) highest_ = bench.highest_;
+  }
+  report_progress();
+  if (spent_out) throw OutOfBudget();
 }
 
 void Workbench::report_progress() const {

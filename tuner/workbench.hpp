@@ -29,6 +29,9 @@ class Workbench {
 
   void evaluate(const Warp& warp, std::span<Point> points, Need need = Need::value);
   void run(const Warp& warp, std::span<Job> jobs);
+  /// Runs tasks that evaluate a point at a time, on threads if that pays. Each gets a bench with
+  /// its own stream and an equal share of what is left, so no result depends on the threads.
+  void side_by_side(std::size_t count, const std::function<void(std::size_t, Workbench&)>& task);
   /// For code that needs the driver itself. What it evaluates is counted but not limited.
   Driver& driver() { return driver_; }
 

@@ -6,10 +6,6 @@
 namespace pilotwalk {
 namespace {
 
-/// Waking a thread costs about a tenth of this, so less work stays on one.
-constexpr double thread_worth_seconds = 2e-4;
-constexpr double seconds_per_operation = 1e-10;
-
 std::size_t thread_count(const Target& target, std::size_t asked) {
   const bool safe = target.model()->traits().thread_safe &&
                     (!target.approximation() || target.approximation()->traits().thread_safe);

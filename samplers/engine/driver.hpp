@@ -44,12 +44,15 @@ class Driver {
   const Target& target() const { return target_; }
   /// Everything since construction.
   const Tally& tally() const { return tally_; }
+  /// Adds what another driver of the same target has done.
+  void count(const Tally& other) { tally_ += other; }
+  /// Whether so many evaluations, each with so many more operations, repay the use of threads.
+  bool worth_threads(double evaluations, double operations = 0) const;
   /// For other work between stretches, such as generated quantities.
   Workers& workers() { return workers_; }
 
  private:
   static void run_together(Density& density, const Warp& warp, std::span<Job* const> jobs);
-  bool worth_threads(double evaluations, double operations) const;
 
   Target target_;
   ModelTraits traits_;

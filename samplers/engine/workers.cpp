@@ -5,9 +5,29 @@
 #endif
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 namespace pilotwalk {
+
+namespace {
+
+/// Waking a thread takes tens of microseconds, so one stays awake this long in case it is needed.
+constexpr std::chrono::microseconds vigil{300};
+
+template <class Condition>
+void await(std::unique_lock<std::mutex>& lock, std::condition_variable& signal,
+           const Condition& met) {
+  if (met()) return;
+  lock.unlock();
+  const auto end = std::chrono::steady_clock::now() + vigil;
+  while (!(met() && lock.try_lock()) && std::chrono::steady_clock::now() < end)
+    std::this_thread::yield();
+  if (!lock.owns_lock()) lock.lock();
+  signal.wait(lock, met);
+}
+
+}  // namespace
 
 std::size_t available_threads() {
 #ifdef __linux__
@@ -41,7 +61,7 @@ void Workers::run(std::size_t tasks, const Task& task) {
   end_ = tasks;
   work_.notify_all();
   drain(lock, 0);
-  idle_.wait(lock, [&] { return busy_ == 0; });
+  await(lock, idle_, [&] { return busy_ == 0; });
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
@@ -50,7 +70,7 @@ void Workers::serve(std::size_t worker) {
   while (!closing_) {
     drain(lock, worker);
     if (busy_ == 0) idle_.notify_one();
-    work_.wait(lock, [&] { return closing_ || next_ < end_; });
+    await(lock, work_, [&] { return closing_ || next_ < end_; });
   }
 }
 
@@ -69,7 +89,7 @@ void Workers::drain(std::unique_lock<std::mutex>& lock, std::size_t worker) {
     --busy_;
     if (failure && !failure_) {
       failure_ = failure;
-      next_ = end_;
+      next_ = end_.load();
     }
   }
 }

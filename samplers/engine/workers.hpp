@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <exception>
 #include <functional>
@@ -8,6 +9,11 @@
 #include <vector>
 
 namespace pilotwalk {
+
+/// Handing work to a thread costs about a tenth of this, so less stays on one.
+inline constexpr double thread_worth_seconds = 4e-5;
+/// What a count of floating-point operations is worth.
+inline constexpr double seconds_per_operation = 1e-10;
 
 /// The cores that this process may use.
 std::size_t available_threads();
@@ -37,10 +43,11 @@ class Workers {
   std::condition_variable work_;
   std::condition_variable idle_;
   const Task* task_ = nullptr;
-  std::size_t next_ = 0;
-  std::size_t end_ = 0;
-  std::size_t busy_ = 0;
-  bool closing_ = false;
+  /// Changed under the mutex, and atomic so that a waiting thread may watch them without it.
+  std::atomic<std::size_t> next_ = 0;
+  std::atomic<std::size_t> end_ = 0;
+  std::atomic<std::size_t> busy_ = 0;
+  std::atomic<bool> closing_ = false;
   std::exception_ptr failure_;
   std::vector<std::thread> threads_;
 };

@@ -96,6 +96,14 @@ bool Plan::hopeless(const State& state, double shortfall) const {
          work * shortfall > forecast_error * static_cast<double>(max_evaluations_);
 }
 
+bool Plan::doomed(const State& state) const {
+  const auto spent = static_cast<double>(state.tally.evaluations);
+  const double steps = chains_ * static_cast<double>(state.steps);
+  const double needed = spent / steps * ess_ / ess_per_step_;
+  return !fixed_ && spent >= patience_ &&
+         needed > square(forecast_error) * static_cast<double>(max_evaluations_);
+}
+
 std::size_t Plan::stretch(const State& state) const {
   const std::size_t spent = state.tally.evaluations;
   if (spent >= max_evaluations_ || max_evaluations_ <= state.spent_limit) return 0;

@@ -23,6 +23,9 @@ class Plan {
   /// Evaluations in all if the shortfall is right.
   static double forecast(const State& state, double shortfall);
   bool hopeless(const State& state, double shortfall) const;
+  /// During burn-in: whether the pilot's own score, at the cost of the steps so far, leaves no
+  /// hope.
+  bool doomed(const State& state) const;
 
   /// Steps per chain in the next stretch, toward the end of burn-in or the goal. 0 at the limit.
   std::size_t stretch(const State& state) const;

@@ -5,9 +5,9 @@
 namespace pilotwalk::production {
 namespace {
 
-/// Waking a thread costs about a tenth of this.
-constexpr double seconds_worth_threads = 2e-4;
 constexpr double seconds_per_value = 3e-9;
+/// For a model that does not know its cost.
+constexpr double seconds_per_output = 3e-8;
 
 /// A kept step is its log density, mean acceptance and divergence, then its point.
 constexpr std::size_t heading = 3;
@@ -89,8 +89,10 @@ void Recorder::finish(std::span<ChainState> chains, const Warp& warp, Workers& w
     fill_rows(k, chains[k].generated, warp, evaluators_[worker].get(), stop);
   };
   const double each =
-      seconds_per_value * static_cast<double>(columns_.size()) + (outputs_ > 0 ? cost_ : 0);
-  if (each * static_cast<double>(draws_ * chains.size()) > seconds_worth_threads) {
+      seconds_per_value * static_cast<double>(columns_.size()) +
+      warp.operations() * seconds_per_operation +
+      (outputs_ > 0 ? std::max(cost_, seconds_per_output * static_cast<double>(outputs_)) : 0);
+  if (each * static_cast<double>(draws_ * chains.size()) > thread_worth_seconds) {
     workers.run(chains.size(), task);
   } else {
     for (std::size_t k = 0; k < chains.size(); ++k) task(k, 0);

@@ -106,12 +106,12 @@ class Run {
     return started_;
   }
 
-  /// False if the limit on evaluations came first.
+  /// False if the limit on evaluations came first, or is sure to.
   bool reach_goal() {
     while (state_.burning_in() || state_.kept() < state_.goal) {
       const bool burning_in = state_.burning_in();
       const std::size_t steps = plan_.stretch(state_);
-      if (steps == 0) return false;
+      if (steps == 0 || (burning_in && plan_.doomed(state_))) return false;
       if (!run_chains(steps)) {
         state_.spent_limit = plan_.max_evaluations();
         return false;
@@ -181,7 +181,9 @@ class Run {
     return fmt::format(
         "Production stopped after {} evaluations, {} its limit of {}{}. Raise "
         "production.max_evaluations, or ask for less.",
-        state_.tally.evaluations, early ? "with no hope of passing within" : "at",
+        state_.tally.evaluations,
+        early || (state_.burning_in() && plan_.doomed(state_)) ? "with no hope of passing within"
+                                                               : "at",
         plan_.max_evaluations(),
         std::isfinite(needed) && !options_.draws
             ? fmt::format("; it would need {:.2g} or more", needed)

@@ -82,6 +82,7 @@ class PluginModel final : public Model {
   }
   void load(const std::filesystem::path& file);
   Parameter parameter(const pilotwalk_parameter& declared) const;
+  void mark_logarithms(std::vector<Parameter>& own) const;
 
   std::string label_;
   std::unique_ptr<void, Unload> library_;
@@ -162,6 +163,16 @@ Parameter PluginModel::parameter(const pilotwalk_parameter& declared) const {
           declared.lower, declared.upper};
 }
 
+void PluginModel::mark_logarithms(std::vector<Parameter>& own) const {
+  const auto is_logarithm = reinterpret_cast<decltype(&pilotwalk_plugin_logarithmic)>(
+      dlsym(library_.get(), "pilotwalk_plugin_logarithmic"));
+  if (is_logarithm == nullptr) return;
+  for (std::size_t position = 0; Parameter & p : own) {
+    p.logarithmic.resize(p.elements());
+    for (auto&& mark : p.logarithmic) mark = is_logarithm(model_.state, position++) != 0;
+  }
+}
+
 std::vector<Parameter> PluginModel::parameters(std::vector<Parameter> given) const {
   if (model_.parameter_count == 0) {
     if (given.empty()) refuse("it declares no parameters; list them under 'parameters'");
@@ -171,6 +182,7 @@ std::vector<Parameter> PluginModel::parameters(std::vector<Parameter> given) con
   for (const auto& declared : std::span(model_.parameters, model_.parameter_count)) {
     own.push_back(parameter(declared));
   }
+  mark_logarithms(own);
   for (Parameter& p : given) {
     const auto namesake = std::ranges::find(own, p.name, &Parameter::name);
     if (namesake == own.end()) {

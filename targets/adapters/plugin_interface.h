@@ -69,6 +69,11 @@ typedef struct pilotwalk_plugin {
 
 __attribute__((visibility("default"))) const pilotwalk_plugin* pilotwalk_plugin_entry(void);
 
+/* Optional, for a plugin that declares parameters and transforms them itself: not 0 if the value at
+ * this position in a point, from 0, is a log or a logit. The pilot then keeps its starts nearer. */
+__attribute__((visibility("default"))) int pilotwalk_plugin_logarithmic(void* state,
+                                                                        size_t position);
+
 #ifdef __cplusplus
 }
 #endif

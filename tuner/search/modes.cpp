@@ -1,5 +1,7 @@
 #include "pilotwalk/tuner/search/modes.hpp"
 
+#include "pilotwalk/tuner/search/basin.hpp"
+#include "pilotwalk/tuner/search/mirage.hpp"
 #include "pilotwalk/tuner/search/ridge.hpp"
 #include "pilotwalk/tuner/search/start.hpp"
 #include "pilotwalk/tuner/search/tempering.hpp"
@@ -23,7 +25,12 @@ constexpr double stall_progress = 0.98;
 constexpr double brief_progress = 0.1;
 /// A climb is quick if it takes this many steps, and one and a half more per dimension.
 constexpr std::size_t easy_steps = 6;
+/// However easy a target seems, this many climbs go all the way, and more for so many evaluations.
+constexpr std::size_t fewest_full_climbs = 3;
+constexpr std::size_t full_climbs_budget = 1000;
 constexpr std::size_t rescaled_steps = 3;
+/// Climbs that run together cannot learn from each other, so they are few.
+constexpr std::size_t climbs_at_once = 4;
 /// Evaluations per dimension in one run of tempering.
 constexpr std::size_t tempering_steps = 100;
 /// A chain crosses a dip this shallow by itself.
@@ -32,20 +39,6 @@ constexpr double shallow = 2;
 constexpr std::size_t most_glances = 150;
 /// Tempering's states are given up on after this many climbs in a row find nothing new.
 constexpr std::size_t tempered_climbs = 10;
-
-double squared_distance(const Summit& summit, const Point& point) {
-  Vector z(point.x.size());
-  summit.frame.whiten(point.x, z);
-  return dot(z, z);
-}
-
-/// Whether a point is as near a mode as its typical draws are, and as high as it should be there.
-bool inside(const Summit& summit, const Point& point) {
-  const auto d = static_cast<double>(point.x.size());
-  const double squared = squared_distance(summit, point);
-  const double fall = summit.point.log_density - point.log_density;
-  return squared < d + 3 * std::sqrt(2 * d) && fall > squared / 4 - 1 && fall < squared + 1;
-}
 
 class Search {
  public:
@@ -84,7 +77,7 @@ class Search {
     if (necks_ > 1 || improper_) return 0;  // Climbing says little about such a target.
     const std::size_t fewest =
         terrain_.dimension() > dense_limit || earlier_.size() == 1 ? 2 : fewest_starts;
-    if (summits_.size() == 1) return fewest;
+    if (!rugged_) return fewest;
     // A better summit, reached by one climb in four, escapes this many tries once in 300 searches.
     const std::size_t rugged = terrain_.dimension() > dense_limit ? 2 * fewest : rugged_starts;
     return std::min(most_starts, std::max(rugged + starts_per_summit * (heavy_summits() - 1),
@@ -95,7 +88,11 @@ class Search {
     const Summit& first = summits_.front();
     easy_ = terrain_.dimension() > dense_limit || terrain_.bowl_like(first.point, first.frame);
     const std::size_t reserve = bench_.left() / 2;  // For fitting and racing.
-    const Vector origin = terrain_.warp().inverse(bench_.space().origin());
+    Vector origin = terrain_.warp().inverse(bench_.space().origin());
+    // A rate thousands of times the summit's only slows a solver, so logs start nearer to it.
+    for (std::size_t i = 0; i < origin.size(); ++i) {
+      if (bench_.space().is_logarithmic(i)) origin[i] = (origin[i] + first.point.x[i]) / 2;
+    }
     for (std::size_t k = 1; k < earlier_.size(); ++k) climb_from(terrain_.at(earlier_[k]));
     // Many models are unchanged when signs are flipped.
     Vector mirror = summits_.front().point.x;
@@ -104,15 +101,28 @@ class Search {
     if (Point image = terrain_.at(mirror);
         image.log_density > summits_.front().point.log_density - negligible)
       climb_from(std::move(image));
+    const std::size_t before = bench_.spent();
     std::vector<Point> starts;
     const std::size_t glances =
         terrain_.dimension() > dense_limit || earlier_.size() == 1 ? 0 : most_glances;
-    for (std::size_t k = 0; climbs_ < wanted() && k < glances + wanted() && bench_.left() > reserve;
-         ++k) {
-      // While most starts need no climb, they are evaluated a batch at a time.
-      if (starts.empty()) starts = next_starts(origin, k, k > 2 * climbs_ ? bench_.width() : 2);
-      climb_from(std::move(starts.back()), easy_ && summits_.size() == 1 && climbs_ >= 2);
-      starts.pop_back();
+    const auto more = [&](std::size_t k) {
+      return k < glances + wanted() && bench_.left() > reserve;
+    };
+    // Without gradients a climb's differences fill batches, and with them other climbs must.
+    const std::size_t most = bench_.gradients() ? climbs_at_once : 1;
+    for (std::size_t k = 0; climbs_ < wanted() && more(k);) {
+      std::vector<Point> group;
+      for (; group.size() < std::min(most, wanted() - climbs_) && more(k); ++k) {
+        // While most starts need no climb, they are evaluated a batch at a time.
+        const bool glancing = k > 2 * (climbs_ + group.size());
+        if (starts.empty()) starts = next_starts(origin, k, glancing ? bench_.width() : 2);
+        if (auto start = worth_climbing(std::move(starts.back())))
+          group.push_back(std::move(*start));
+        starts.pop_back();
+      }
+      const bool thorough =
+          climbs_ < fewest_full_climbs || bench_.spent() < before + full_climbs_budget;
+      climb_from(group, easy_ && !rugged_ && !thorough);
     }
   }
 
@@ -149,77 +159,48 @@ class Search {
     }
   }
 
+  void climb_from(Point given) {
+    if (const auto start = worth_climbing(std::move(given))) climb_from({&*start, 1}, false);
+  }
+
+  void climb_from(std::span<const Point> starts, bool brief) {
+    if (starts.empty()) return;
+    std::vector<std::optional<Summit>> ends(starts.size());
+    std::vector<Vector> gaps(starts.size());
+    bench_.side_by_side(starts.size(), [&](std::size_t k, Workbench& bench) {
+      const Arrived arrived = [&](const Point& point) { return called_off(point, gaps[k], brief); };
+      ends[k] = climb({terrain_, bench}, starts[k], summits_.front().frame,
+                      {arrived, brief ? 0 : rescaled_steps});
+    });
+    for (std::size_t k = 0; k < starts.size(); ++k) {
+      record(std::move(*ends[k]));
+      ++climbs_;
+      easy_ = easy_ && (brief || gaps[k].size() <= easy_steps + 3 * terrain_.dimension() / 2);
+    }
+  }
+
   /// On rugged ground a climb is called off once it stalls far below the best summit. A `brief`
   /// one, which looks only for another mode of much the same shape, must also close the gap fast.
-  void climb_from(Point given, bool brief = false) {
-    const std::optional<Point> start = usable(std::move(given));
-    if (!start || foreseen(*start)) return;
-    const double top = summits_.front().point.log_density;
+  bool called_off(const Point& point, Vector& gaps, bool brief) const {
+    if (std::ranges::any_of(summits_, [&](const Summit& s) { return inside(s, point); }))
+      return true;
     const double contention =
         negligible + contention_per_dimension * static_cast<double>(terrain_.dimension());
-    Vector gaps;
-    const Arrived arrived = [&](const Point& point) {
-      if (std::ranges::any_of(summits_, [&](const Summit& s) { return inside(s, point); }))
-        return true;
-      const double gap = gaps.emplace_back(top - point.log_density);
-      const std::size_t span = brief ? 2 : stall_steps;
-      if (gap < contention || gaps.size() <= span || (!brief && summits_.size() == 1)) return false;
-      return gap > (brief ? brief_progress : stall_progress) * gaps[gaps.size() - 1 - span];
-    };
-    record(climb(terrain_, *start, summits_.front().frame, {arrived, brief ? 0 : rescaled_steps}));
-    ++climbs_;
-    easy_ = easy_ && (brief || gaps.size() <= easy_steps + 3 * terrain_.dimension() / 2);
+    const double gap = gaps.emplace_back(summits_.front().point.log_density - point.log_density);
+    const std::size_t span = brief ? 2 : stall_steps;
+    if (gap < contention || gaps.size() <= span || (!brief && !rugged_)) return false;
+    return gap > (brief ? brief_progress : stall_progress) * gaps[gaps.size() - 1 - span];
   }
 
-  /// Whether a known summit's Laplace approximation gives the density here all but exactly. Then no
-  /// other mode has a say at this point, and a climb could only lead back.
-  bool foreseen(const Point& point) const {
-    constexpr double error = 0.01;
-    return std::ranges::any_of(summits_, [&](const Summit& summit) {
-      const double fall = squared_distance(summit, point) / 2;
-      return std::abs(summit.point.log_density - fall - point.log_density) < error * (1 + fall);
-    });
-  }
-
-  /// Draws a start in toward the best summit until it is neither impossible nor up an exponential
-  /// wall, where a climb would be long and an ODE solver slow.
-  std::optional<Point> usable(Point start) const {
-    constexpr int most_halvings = 8;
-    constexpr double wall = 100;
-    const Summit& best = summits_.front();
-    for (int i = 0; i < most_halvings; ++i) {
-      if (i > 0) start = terrain_.at(start.x);
-      const double fall = best.point.log_density - start.log_density;
-      if (fall < wall * (1 + squared_distance(best, start))) return start;
-      for (std::size_t j = 0; j < start.x.size(); ++j)
-        start.x[j] = (start.x[j] + best.point.x[j]) / 2;
-    }
-    return std::nullopt;
-  }
-
-  /// Whether draws from a Laplace approximation are about as dense as it says.
-  bool faithful(const Summit& summit) const {
-    constexpr std::size_t count = 12;
-    const std::size_t d = terrain_.dimension();
-    std::vector<Point> draws(count, Point(d));
-    Vector expected(count);
-    Vector z(d);
-    for (std::size_t k = 0; k < count; ++k) {
-      bench_.random().normals(z);
-      summit.frame.colour(z, draws[k].x);
-      expected[k] = summit.point.log_density - dot(z, z) / 2;
-    }
-    bench_.evaluate(terrain_.warp(), draws);
-    const double allowed = 2 + std::sqrt(static_cast<double>(d));
-    std::size_t poor = 0;
-    for (std::size_t k = 0; k < count; ++k)
-      poor += draws[k].log_density < expected[k] - allowed ? 1 : 0;
-    return 3 * poor < count;
+  std::optional<Point> worth_climbing(Point given) const {
+    std::optional<Point> start = usable(terrain_, summits_.front(), std::move(given));
+    const auto foresees = [&](const Summit& summit) { return foreseen(summit, *start); };
+    return !start || std::ranges::any_of(summits_, foresees) ? std::nullopt : start;
   }
 
   /// In a funnel the highest point is in the neck, and a point earlier on the path has more mass.
   void leave_neck(Summit& summit) {
-    if (summit.kind == Summit::Kind::mode && faithful(summit)) return;
+    if (summit.kind == Summit::Kind::mode && faithful(terrain_, summit)) return;
     Summit wider = widest_on_path(terrain_, summit);
     if (summit.kind != Summit::Kind::neck &&
         summit.point.log_density - wider.point.log_density < shallow)
@@ -245,6 +226,10 @@ class Search {
     const bool contender = summits_.empty() || summit.kind == Summit::Kind::neck ||
                            summit.log_mass() > summits_.front().log_mass() - negligible ||
                            summit.point.log_density > summits_.front().point.log_density;
+    if (!summits_.empty() && summit.point.log_density > summits_.front().point.log_density &&
+        is_mirage(terrain_, summit)) {
+      return;
+    }
     // Deep in a neck every width is tiny, and parameters that move together there prove nothing.
     if (contender && summit.kind != Summit::Kind::neck &&
         !endless_ridge(terrain_, summit.frame, summit.point).empty()) {
@@ -267,6 +252,11 @@ class Search {
         same = nearest;
     }
     if (same == summits_.end() && contender) last_find_ = climbs_;
+    // Even a shallow dimple shows that climbs can be caught short of the top.
+    const bool apart = same == summits_.end() ||
+                       (summit.kind == Summit::Kind::mode && same->kind == Summit::Kind::mode &&
+                        !inside(*same, summit.point));
+    rugged_ = rugged_ || (apart && !summits_.empty());
     if (same == summits_.end()) {
       summits_.push_back(std::move(summit));
     } else if (summit.log_mass() > same->log_mass() &&
@@ -283,6 +273,7 @@ class Search {
   std::vector<Summit> summits_;
   /// The first summit is bowl-like, and every full climb has gone quickly to it.
   bool easy_ = false;
+  bool rugged_ = false;  ///< Two climbs have ended on different peaks.
   bool improper_ = false;
   std::size_t climbs_ = 0;
   std::size_t last_find_ = 0;  ///< The latest climb to find a summit that holds mass.

@@ -100,7 +100,9 @@ Vector start_offset(Workbench& bench, const Shape& frame, Values origin, std::si
     if (p.type == ParameterType::periodic) {
       radius = p.upper - p.lower;
     } else if (bench.space().is_logarithmic(i)) {
-      radius = std::max(std::min(1 + distance, 4.0), std::min(radius, 1.5 * unit));
+      radius = std::max(std::min(1 + distance, 3.0), std::min(radius, 1.5 * unit));
+      // With every rate and scale large at once, a solver crawls and a climb finds nothing.
+      if (together) radius /= 2;
     }
     offset[i] = radius * (together ? common : 2 * bench.random().uniform() - 1);
   }

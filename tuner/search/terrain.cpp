@@ -95,6 +95,21 @@ bool Terrain::bowl_like(const Point& point, const Shape& frame) const {
   return true;
 }
 
+bool Terrain::hangs_on_digits(const Point& point, const Indices& coordinates,
+                              std::size_t tries) const {
+  constexpr double last_digits = 1e-13;  // Touches the last two or three of a double.
+  constexpr double jolt = 5;  // No rounding in a sound model could change the log density so much.
+  std::vector<Point> near(tries, Point(point.x));
+  for (Point& other : near) {
+    for (const std::size_t i : coordinates)
+      other.x[i] *= 1 + last_digits * (1 + bench_.random().uniform());
+  }
+  bench_.evaluate(warp_, near);
+  return std::ranges::any_of(near, [&](const Point& other) {
+    return other.possible() && std::abs(other.log_density - point.log_density) > jolt;
+  });
+}
+
 double Terrain::valley(const Point& from, const Point& to) const {
   constexpr std::array<double, 5> fractions{0.1, 0.3, 0.5, 0.7, 0.9};
   std::vector<Point> line(fractions.size(), Point(dimension()));

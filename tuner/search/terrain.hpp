@@ -10,6 +10,10 @@ class Terrain {
  public:
   Terrain(Workbench& bench, Warp warp) : bench_(bench), warp_(std::move(warp)) {}
 
+  /// The same surface, reached through another bench.
+  Terrain(const Terrain& other, Workbench& bench)
+      : bench_(bench), warp_(other.warp_), relative_noise_(other.relative_noise_) {}
+
   Workbench& bench() const { return bench_; }
   const Warp& warp() const { return warp_; }
   std::size_t dimension() const { return bench_.dimension(); }
@@ -27,6 +31,10 @@ class Terrain {
   double noise(const Point& point) const;
   /// Measures that, from fourth differences over a tiny span (More and Wild 2011).
   void measure_noise(const Point& point, const Shape& frame);
+
+  /// Whether a change in the last digits of these coordinates jolts the density, in any of some
+  /// tries.
+  bool hangs_on_digits(const Point& point, const Indices& coordinates, std::size_t tries) const;
 
   /// The deepest dip on the straight line between two points, below the highest ground on both
   /// sides of it. 0 means that nothing separates them.

@@ -18,8 +18,6 @@ constexpr double thinnest_learnable = 1e4;
 constexpr double laplace_degrees = 8;
 /// In fewer dimensions, a map's own draws find their way out of a neck for less than a chain does.
 constexpr std::size_t warm_up_from = 30;
-/// A check takes about six, and more to find the coordinate.
-constexpr std::size_t gradient_check_evaluations = 100;
 
 bool climbable(const Workbench& bench) {
   return bench.options().strategy == Strategy::automatic && !bench.noisy() &&

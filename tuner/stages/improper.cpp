@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "pilotwalk/tuner/families/partition.hpp"
 #include "pilotwalk/tuner/fit/moments.hpp"
 #include "pilotwalk/tuner/search/ridge.hpp"
 #include "pilotwalk/tuner/stages/level_scales.hpp"
@@ -10,10 +11,6 @@
 namespace pilotwalk {
 namespace {
 
-/// A relative change that touches the last two or three digits of a double.
-constexpr double last_digits = 1e-13;
-/// A change in log density that no rounding in a sound model could make.
-constexpr double jolt = 5;
 /// A log beyond this is within a square of overflow.
 constexpr double farthest_log = 300;
 /// Rays start this many deviations out and end at the second. Nearly all stop at the first point.
@@ -23,27 +20,15 @@ constexpr double farthest = 1e12;
 constexpr double remote = 25;
 /// Rays along single coordinates are tried for this many, scalars first.
 constexpr std::size_t most_rays = 64;
-constexpr std::size_t most_named = 6;
-
-std::string names_of(const Space& space, const Indices& coordinates) {
-  std::string names;
-  for (std::size_t k = 0; k < std::min(coordinates.size(), most_named); ++k) {
-    names += fmt::format("{}{}", k == 0 ? "" : ", ", space.coordinate_name(coordinates[k]));
-  }
-  return coordinates.size() > most_named ? names + " and others" : names;
-}
 
 /// Coordinates so far out that the density hangs on their last digits. Rounding closes an endless
 /// ridge there, and what is left of it could pass for a posterior.
 Indices beyond_precision(Workbench& bench, const Knowledge& knowledge) {
   if (bench.noisy()) return {};
   const Point from = unwarp(knowledge.warp, knowledge.draws.front());
+  const Terrain terrain(bench, {});
   const auto matters = [&](const Indices& coordinates) {
-    Point point(from.x);
-    for (const std::size_t i : coordinates)
-      point.x[i] *= 1 + last_digits * (1 + bench.random().uniform());
-    bench.evaluate({}, {&point, 1});
-    return point.possible() && std::abs(point.log_density - from.log_density) > jolt;
+    return terrain.hangs_on_digits(from, coordinates, 1);
   };
   Indices reals;
   for (std::size_t i = 0; i < from.x.size(); ++i) {

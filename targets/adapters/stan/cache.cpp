@@ -192,7 +192,7 @@ void Build::make_library(const fs::path& result) const {
   }
   auto meanwhile = std::async(std::launch::async, [&] {
     ensure(entry, [&](const fs::path& made) {
-      compile({standard, "-O1", "-c", sources / "entry.cc", "-o", made}, work);
+      compile({standard, "-c", sources / "entry.cc", "-o", made}, work);
     });
   });
   compile({standard, "-include", sources / "prelude.hh", "-c", sources / "program.cc", "-o",

@@ -5,6 +5,7 @@
 #include <set>
 #include <sstream>
 #include <stan/io/json/json_data.hpp>
+#include <utility>
 
 #include "plugin_interface.h"
 #include "program.hh"
@@ -18,6 +19,10 @@ constexpr double start_radius = 2;
 constexpr double far_radius = 20;
 // Seeds that are compared to find the random outputs. A coin passes for fixed once in 2^31.
 constexpr int seeds_compared = 32;
+// Below this, exp is zero.
+constexpr double underflow = -2000;
+// A longer variable is judged by its first two coordinates and its last.
+constexpr std::size_t most_tested = 64;
 
 struct State {
   std::unique_ptr<Program> program;
@@ -25,6 +30,7 @@ struct State {
   std::vector<std::string> names;
   std::vector<pilotwalk_parameter> parameters;
   std::vector<pilotwalk_output> outputs;
+  std::vector<bool> logarithmic;
 };
 
 template <class Work>
@@ -87,10 +93,11 @@ std::vector<double> accepted_point(const Program& program, std::size_t size) {
 }
 
 // As in Stan, what a rejection cuts short is NaN and the run goes on.
-std::vector<double> outputs_at(const Program& program, const double* point, Engine& engine) {
+std::vector<double> outputs_at(const Program& program, const double* point, Engine& engine,
+                               bool all = true) {
   std::vector<double> outputs;
   try {
-    program.generate(point, engine, outputs);
+    program.generate(point, engine, all, outputs);
   } catch (const std::domain_error&) {
   }
   return outputs;
@@ -112,6 +119,27 @@ std::set<std::string> random_variables(const State& state, const std::vector<dou
   return random;
 }
 
+// A log or a logit stops changing the parameters once its exponential is zero.
+std::vector<bool> logarithms(const State& state, std::vector<double> point) {
+  const auto test = [&](std::size_t i) {
+    Engine engine{0};
+    const double kept = std::exchange(point[i], underflow);
+    const std::vector<double> low = outputs_at(*state.program, point.data(), engine, false);
+    point[i] *= 2;
+    const bool same = low == outputs_at(*state.program, point.data(), engine, false);
+    point[i] = kept;
+    return same;
+  };
+  std::vector<bool> found;
+  for (const pilotwalk_parameter& variable : state.parameters) {
+    const std::size_t first = found.size();
+    const std::size_t end = first + std::max<std::size_t>(variable.size, 1);
+    if (variable.size > most_tested) found.resize(end, test(first) && test(first + 1) && test(end - 1));
+    while (found.size() < end) found.push_back(test(found.size()));
+  }
+  return found;
+}
+
 int open(const char* data, std::size_t, pilotwalk_model* model, char* error) {
   return guarded(error, [&] {
     std::istringstream text(data);
@@ -122,8 +150,9 @@ int open(const char* data, std::size_t, pilotwalk_model* model, char* error) {
     if (coordinates.empty()) throw std::runtime_error("it has no parameters; declare at least one");
     declare_parameters(*state, coordinates);
     state->names = state->program->output_names(true);
-    const auto random =
-        random_variables(*state, accepted_point(*state->program, coordinates.size()));
+    const std::vector<double> point = accepted_point(*state->program, coordinates.size());
+    state->logarithmic = logarithms(*state, point);
+    const auto random = random_variables(*state, point);
     for (std::string& name : state->names) {
       const bool drawn = random.count(variable_of(name)) > 0;
       name = bracketed(name);
@@ -169,3 +198,7 @@ constexpr pilotwalk_plugin plugin{PILOTWALK_PLUGIN_VERSION, open, evaluate, gene
 }  // namespace pilotwalk_stan
 
 const pilotwalk_plugin* pilotwalk_plugin_entry() { return &pilotwalk_stan::plugin; }
+
+int pilotwalk_plugin_logarithmic(void* state, std::size_t position) {
+  return static_cast<pilotwalk_stan::State*>(state)->logarithmic[position];
+}

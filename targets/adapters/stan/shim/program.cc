@@ -51,11 +51,12 @@ class Translated : public Program {
     return value.val();
   }
 
-  void generate(const double* point, Engine& engine, std::vector<double>& outputs) const override {
+  void generate(const double* point, Engine& engine, bool all,
+                std::vector<double>& outputs) const override {
     const Tape tape;
     std::vector<double> x(point, point + model_.num_params_r());
     std::vector<int> integers;
-    model_.write_array(engine, x, integers, outputs, true, true, nullptr);
+    model_.write_array(engine, x, integers, outputs, all, all, nullptr);
   }
 
  private:

@@ -30,9 +30,10 @@ struct Program {
   virtual std::vector<std::string> output_names(bool generated) const = 0;
   // `gradient` may be null.
   virtual double log_density(const double* point, double* gradient) const = 0;
-  // Parameters, transformed parameters and generated quantities. If it throws, `outputs` holds
-  // those that it reached and NaN for the rest.
-  virtual void generate(const double* point, Engine& engine, std::vector<double>& outputs) const = 0;
+  // Parameters and, if `all`, transformed parameters and generated quantities. If it throws,
+  // `outputs` holds those that it reached and NaN for the rest.
+  virtual void generate(const double* point, Engine& engine, bool all,
+                        std::vector<double>& outputs) const = 0;
 };
 
 std::unique_ptr<Program> make_program(stan::io::var_context& data);

@@ -1,0 +1,28 @@
+#include "pilotwalk/tuner/search/mirage.hpp"
+
+#include <numeric>
+
+#include "pilotwalk/tuner/gradient_check.hpp"
+
+namespace pilotwalk {
+
+bool is_mirage(const Terrain& terrain, const Summit& summit) {
+  constexpr std::size_t tries = 32;  // Rounding may well give the same value several times.
+  Workbench& bench = terrain.bench();
+  if (summit.kind == Summit::Kind::mode || bench.left() < tries + gradient_check_evaluations)
+    return false;
+  Indices all(terrain.dimension());
+  std::iota(all.begin(), all.end(), 0);
+  const bool automatic = bench.gradients() && bench.target().model()->traits().gradient_trusted;
+  if (!terrain.hangs_on_digits(summit.point, all, tries) &&
+      !(automatic && gradient_fault(bench.driver(), terrain.warp(), summit.point.x,
+                                    summit.frame.pivots(), bench.random()))) {
+    return false;
+  }
+  bench.warn(
+      "Far from the posterior, rounding error gives the log density a false peak, which was left "
+      "out. The result stands, but look for large terms that cancel.");
+  return true;
+}
+
+}  // namespace pilotwalk

@@ -110,7 +110,7 @@ def main() -> int:
     runs = {"CmdStan": stan_result(args, posterior, key)}
     if not args.peers_only:
         options.require_executable(args.build)
-        pilotwalk = Pilotwalk(args.build, overrides=args.set, threads=args.threads)
+        pilotwalk = Pilotwalk(args.build, overrides=args.set, threads=args.threads, weighs=True)
         recipe = pilotwalk.stage(posterior, args.results)
         runs["pilotwalk"] = [pilotwalk.run(posterior, recipe, seed) for seed in args.seeds]
     print(table.large_table({f"{key}, {name}": results for name, results in runs.items()}))

@@ -130,7 +130,10 @@ def main() -> int:
             continue
         runs = {posterior.label: ours[posterior.label] for posterior in group}
         print(table.own_table(runs, recorded_costs(recorded, group)), end="\n\n")
-        theirs = {name: {p.label: store.load(name, p.name) for p in group} for name in args.peers}
+        shown = args.peer_seeds if args.fresh else None  # Later seeds would be from another run.
+        theirs = {
+            name: {p.label: store.load(name, p.name)[:shown] for p in group} for name in args.peers
+        }
         for measure in ("cost", "seconds") if theirs else ():
             print(table.peer_table(runs, theirs, measure), end="\n\n")
     return int(any(result.fault for results in ours.values() for result in results))

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <Eigen/Core>
-#include <charconv>
 #include <iterator>
 #include <sstream>
 
@@ -88,10 +87,8 @@ NamedMatrix parse(const std::filesystem::path& file) {
     }
     Vector& row = matrix.rows.emplace_back();
     for (const std::string& word : words) {
-      const char* last = word.data() + word.size();
-      const auto [end, error] = std::from_chars(word.data(), last, row.emplace_back());
-      if (error != std::errc() || end != last || !std::isfinite(row.back())) {
-        refuse(fmt::format("'{:.40}' is not a finite number; correct it", word));
+      if (!std::isfinite(row.emplace_back(spelt_number(word).value_or(not_a_number)))) {
+        refuse(fmt::format("'{}' is not a finite number; correct it", excerpt(word)));
       }
     }
   }

@@ -5,11 +5,12 @@
 #include <string_view>
 
 #include "pilotwalk/targets/numbers.hpp"
+#include "pilotwalk/targets/random.hpp"
 
 namespace pilotwalk {
 
 /// A running 64-bit hash that notices change and damage, though not malice. Files store it, so it
-/// must be the same in every build. Each step is the SplitMix64 finaliser (Steele et al. 2014).
+/// must be the same in every build.
 class Digest {
  public:
   explicit Digest(std::uint64_t state = 0) : state_(state) {}
@@ -17,10 +18,7 @@ class Digest {
   std::uint64_t value() const { return state_; }
 
   Digest& word(std::uint64_t word) {
-    std::uint64_t z = (state_ ^ word) + 0x9E3779B97F4A7C15;
-    z = (z ^ (z >> 30U)) * 0xBF58476D1CE4E5B9;
-    z = (z ^ (z >> 27U)) * 0x94D049BB133111EB;
-    state_ = z ^ (z >> 31U);
+    state_ = scramble(state_ ^ word);
     return *this;
   }
 

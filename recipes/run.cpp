@@ -21,46 +21,52 @@ void validate(const Recipe& recipe, const RunOptions& options) {
   }
 }
 
-/// Either stage's options, with what the two share.
-template <class Stage>
-Stage within(Stage stage, const Keeper& keeper, const RunOptions& options) {
-  stage.seed = keeper.seed();
-  stage.threads = options.threads;
-  stage.progress = options.progress;
-  stage.stop = options.stop;
-  return stage;
-}
-
-Run run_stages(const Recipe& recipe, const RunOptions& options, Keeper& keeper) {
-  Run result{.folder = keeper.folder(),
-             .title = recipe.title,
-             .seed = keeper.seed(),
-             .pilot = keeper.pilot(),
-             .proposal = options.proposal ? options.proposal : keeper.frozen()};
+/// Carries on a run that has its seed, and perhaps its proposal. Without a keeper nothing is saved.
+void run_stages(Run& result, const Recipe& recipe, const RunOptions& options, Keeper* keeper) {
+  const auto within = [&](auto stage) {
+    stage.seed = result.seed;
+    stage.threads = options.threads;
+    stage.progress = options.progress;
+    stage.stop = options.stop;
+    return stage;
+  };
+  const Target& target = keeper != nullptr ? keeper->target() : recipe.target;
   if (!result.proposal) {
-    Tuning tuning = tune(keeper.target(), within(pilot_options(recipe), keeper, options));
+    Tuning tuning = tune(target, within(pilot_options(recipe)));
     result.proposal = std::move(tuning.proposal);
     result.pilot = std::move(tuning.record);
   }
-  keeper.freeze(*result.proposal, result.pilot);
+  if (keeper != nullptr) keeper->freeze(*result.proposal, result.pilot);
   if (options.tuned && result.pilot) options.tuned(*result.pilot);
-  if (!options.pilot_only) {
-    SampleOptions production = within(recipe.production, keeper, options);
-    production.sink = &keeper;
-    production.resume = keeper.production();
-    result.draws = sample(keeper.target(), *result.proposal, production);
-  }
-  return result;
+  if (options.pilot_only) return;
+  SampleOptions production = within(recipe.production);
+  production.sink = keeper;
+  if (keeper != nullptr) production.resume = keeper->production();
+  result.draws = sample(target, *result.proposal, production);
 }
 
 }  // namespace
+
+Run run_in_memory(const Recipe& recipe, const RunOptions& options) {
+  validate(recipe, options);
+  Run result{.title = recipe.title,
+             .seed = recipe.seed ? *recipe.seed : fresh_seed(),
+             .proposal = options.proposal};
+  run_stages(result, recipe, options, nullptr);
+  return result;
+}
 
 Run run(const Recipe& recipe, const RunOptions& options) {
   validate(recipe, options);
   Keeper keeper(recipe, options);
   if (options.opened) options.opened(keeper.folder());
   try {
-    Run result = run_stages(recipe, options, keeper);
+    Run result{.folder = keeper.folder(),
+               .title = recipe.title,
+               .seed = keeper.seed(),
+               .pilot = keeper.pilot(),
+               .proposal = options.proposal ? options.proposal : keeper.frozen()};
+    run_stages(result, recipe, options, &keeper);
     keeper.finish(result);
     return result;
   } catch (const InputError&) {

@@ -43,6 +43,9 @@ struct Run {
 /// Throws InputError having written nothing, or anything else having kept what was drawn.
 Run run(const Recipe& recipe, const RunOptions& options = {});
 
+/// The same draws, with no folder and no checkpoints.
+Run run_in_memory(const Recipe& recipe, const RunOptions& options = {});
+
 /// Reads a run folder, finished or not. Throws InputError.
 Run load_run(const std::filesystem::path& folder);
 

@@ -9,18 +9,6 @@
 #include "pilotwalk/targets/simd/normals.hpp"
 
 namespace pilotwalk {
-namespace {
-
-/// One step of SplitMix64.
-std::uint64_t scramble(std::uint64_t x) {
-  x += 0x9e3779b97f4a7c15U;
-  x = (x ^ (x >> 30U)) * 0xbf58476d1ce4e5b9U;
-  x = (x ^ (x >> 27U)) * 0x94d049bb133111ebU;
-  return x ^ (x >> 31U);
-}
-
-}  // namespace
-
 Random::Random(std::uint64_t seed, Stage stage, std::initializer_list<std::uint64_t> path) {
   std::uint64_t key = scramble(scramble(seed) ^ static_cast<std::uint64_t>(stage));
   for (const std::uint64_t word : path) key = scramble(key ^ scramble(word));

@@ -11,6 +11,14 @@ namespace pilotwalk {
 /// The first word after the seed in a stream's path.
 enum class Stage : std::uint8_t { pilot, production, generated, analysis };
 
+/// One step of SplitMix64 (Steele et al. 2014). Seeds and stored digests depend on its every bit.
+constexpr std::uint64_t scramble(std::uint64_t x) {
+  x += 0x9e3779b97f4a7c15U;
+  x = (x ^ (x >> 30U)) * 0xbf58476d1ce4e5b9U;
+  x = (x ^ (x >> 27U)) * 0x94d049bb133111ebU;
+  return x ^ (x >> 31U);
+}
+
 /// A random stream: xoshiro256++ (Blackman and Vigna 2021), with Boost's portable distributions.
 class Random {
  public:

@@ -24,6 +24,7 @@ class Pilotwalk:
     form: str = "native"
     overrides: Sequence[str] = ()
     threads: int | None = None
+    weighs: bool = False  # Measures peak memory, which adds a second process to the time.
 
     @property
     def executable(self) -> Path:
@@ -54,7 +55,8 @@ class Pilotwalk:
             command += ["--out", str(out), "--seed", str(seed)]
             command += [word for setting in self.overrides for word in ("--set", setting)]
             command += ["--threads", str(self.threads)] if self.threads else []
-            status, seconds, megabytes, errors = _timed(command, Path(scratch) / "memory")
+            memory = Path(scratch) / "memory" if self.weighs and MEASURES_MEMORY else None
+            status, seconds, megabytes, errors = _timed(command, memory)
             chains = sorted(out.glob("chain-*.csv"))
             if status not in (0, UNTRUSTED) or not chains:
                 return Result(fault=f"exit {status}: {errors.strip()[:300]}")
@@ -77,12 +79,12 @@ class Pilotwalk:
         )
 
 
-def _timed(command: list[str], memory: Path) -> tuple[int, float, float, str]:
+def _timed(command: list[str], memory: Path | None) -> tuple[int, float, float, str]:
     """Runs a command. Returns its exit status, seconds, peak megabytes and standard error."""
     # A child of this process would inherit its peak memory, so GNU time stands between them.
-    timer = ["time", "--quiet", "-f%M", f"-o{memory}"] if MEASURES_MEMORY else []
+    timer = ["time", "--quiet", "-f%M", f"-o{memory}"] if memory else []
     start = time.perf_counter()
     run = subprocess.run([*timer, *command], capture_output=True, text=True, check=False)
     seconds = time.perf_counter() - start
-    megabytes = int(memory.read_text()) / 1024 if timer else math.nan
+    megabytes = int(memory.read_text()) / 1024 if memory else math.nan
     return run.returncode, seconds, megabytes, run.stderr

@@ -51,30 +51,6 @@ ProgressCallback progress_callback(const nb::object& progress) {
   };
 }
 
-/// What run() does, with no folder.
-Run run_in_memory(const Recipe& recipe, const RunOptions& options) {
-  Run run{.title = recipe.title,
-          .seed = recipe.seed ? *recipe.seed : fresh_seed(),
-          .proposal = options.proposal};
-  const auto controlled = [&](auto stage) {
-    stage.seed = run.seed;
-    stage.threads = options.threads;
-    stage.progress = options.progress;
-    stage.stop = options.stop;
-    return stage;
-  };
-  validate(recipe.production);
-  if (!run.proposal) {
-    Tuning tuning = tune(recipe.target, controlled(pilot_options(recipe)));
-    run.proposal = std::move(tuning.proposal);
-    run.pilot = std::move(tuning.record);
-  }
-  if (!options.pilot_only) {
-    run.draws = sample(recipe.target, *run.proposal, controlled(recipe.production));
-  }
-  return run;
-}
-
 Run run_stages(const Recipe& recipe, RunOptions options, const nb::object& progress,
                const std::stop_source& stop) {
   options.progress = progress_callback(progress);

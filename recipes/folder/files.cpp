@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "pilotwalk/recipes/run.hpp"
+#include "pilotwalk/targets/data/file.hpp"
 #include "pilotwalk/targets/error.hpp"
 
 namespace pilotwalk {
@@ -34,6 +35,13 @@ void require_format(double found, int known, const std::string& file) {
           : fmt::format("{}: it has no known format version, so it is damaged or is another kind "
                         "of file. Check the path, or restore it",
                         file));
+}
+
+void require_format(std::string_view text, std::string_view key, int known,
+                    const std::string& file) {
+  const std::size_t at = text.find(key);
+  const std::string_view rest = at == std::string_view::npos ? "" : text.substr(at + key.size());
+  require_format(spelt_number(rest.substr(0, rest.find_first_of("\r\n"))).value_or(0), known, file);
 }
 
 OutputFile::OutputFile(std::filesystem::path path)
@@ -71,12 +79,8 @@ void OutputFile::close(bool durable) {
   require(::close(std::exchange(descriptor_, -1)) == 0);
 }
 
-std::filesystem::path partial_name(std::filesystem::path path) {
-  return path.replace_filename(fmt::format(".{}.pilotwalk", path.filename().string()));
-}
-
 void replace_file(const std::filesystem::path& path, std::string_view bytes, bool durable) {
-  const auto partial = partial_name(path);
+  const auto partial = path.parent_path() / fmt::format(".{}.pilotwalk", path.filename().string());
   std::error_code error;
   try {
     OutputFile file(partial);

@@ -15,6 +15,10 @@ std::string signed_by();
 /// Throws InputError unless this build reads that version of a format.
 void require_format(double found, int known, const std::string& file);
 
+/// The same for the number that follows `key` in a file's text.
+void require_format(std::string_view text, std::string_view key, int known,
+                    const std::string& file);
+
 /// A file open for writing. Every failure, a full disk included, throws RunError.
 class OutputFile {
  public:
@@ -36,9 +40,6 @@ class OutputFile {
   std::filesystem::path path_;
   int descriptor_;
 };
-
-/// Where replace_file puts the bytes until they are whole.
-std::filesystem::path partial_name(std::filesystem::path path);
 
 /// Whatever happens, the file holds either what it held or all of `bytes`.
 void replace_file(const std::filesystem::path& path, std::string_view bytes, bool durable = false);

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "pilotwalk/recipes/digest.hpp"
 #include "pilotwalk/recipes/folder/files.hpp"
 #include "pilotwalk/recipes/folder/summary_file.hpp"
@@ -58,11 +56,7 @@ std::string checkpoint_text(const Checkpoint& checkpoint) {
 
 Checkpoint parse_checkpoint(std::string_view text, const std::string& file) {
   // The version comes before the checksum, which a newer format may work out in another way.
-  double format = 0;
-  if (const std::size_t at = text.find(version_key); at != std::string_view::npos) {
-    std::from_chars(text.data() + at + version_key.size(), text.data() + text.size(), format);
-  }
-  require_format(format, format_version, file);
+  require_format(text, version_key, format_version, file);
   const std::string_view body = text.substr(0, text.rfind(checksum_key));
   if (text.substr(body.size()) != checksum_line(body)) {
     throw InputError(fmt::format(

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 
 #include "pilotwalk/recipes/digest.hpp"
@@ -39,11 +38,7 @@ std::uint64_t word_at(std::string_view bytes, std::size_t index) {
 void Journal::replay(std::string_view bytes, const std::string& name) {
   const std::size_t line_end = bytes.find('\n');
   if (line_end == std::string_view::npos) return;
-  double format = 0;
-  if (const std::string start = heading(); bytes.starts_with(start)) {
-    std::from_chars(bytes.data() + start.size(), bytes.data() + line_end, format);
-  }
-  require_format(format, format_version, name);
+  require_format(bytes.substr(0, line_end), heading(), format_version, name);
   written_ = line_end + 1;
   while (bytes.size() - written_ >= framing) {
     const std::string_view rest = bytes.substr(written_);

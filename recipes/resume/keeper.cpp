@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <future>
+
 #include "pilotwalk/recipes/covmat.hpp"
 #include "pilotwalk/recipes/folder/files.hpp"
 #include "pilotwalk/recipes/folder/summary_file.hpp"
@@ -171,9 +173,12 @@ void Keeper::checkpoint(const std::function<Node()>& state, bool last) {
 }
 
 void Keeper::finish(const Run& run) {
+  // The page is drawn while the files are written.
+  const auto policy = options_.threads == 1 ? std::launch::deferred : std::launch::async;
+  auto page = std::async(policy, [&] { return report_html(run); });
   save();
   if (run.draws) chains_.finish(run.draws->record, durable());
-  write_report(folder(), report_html(run));
+  write_report(folder(), page.get());
   // Last, so that a folder with a summary is whole.
   replace_file(folder_ / names::summary, summary_text(run), durable());
 }

@@ -13,8 +13,6 @@ namespace {
 
 /// A pipe has no size, so it is read in pieces. This is also slack for parsers that read ahead.
 constexpr std::size_t piece = 4096;
-/// Enough to recognise a cell or a key, and short enough to keep a message on a line or two.
-constexpr std::size_t excerpt_length = 60;
 
 }  // namespace
 
@@ -58,8 +56,8 @@ std::string_view plain_text(std::string_view bytes, std::string_view file) {
   return bytes;
 }
 
-std::string excerpt(std::string_view text) {
-  std::size_t length = std::min(text.size(), excerpt_length);
+std::string excerpt(std::string_view text, std::size_t longest) {
+  std::size_t length = std::min(text.size(), longest);
   while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
   std::string shown(text.substr(0, length));
   std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');

@@ -23,7 +23,8 @@ inline std::optional<double> spelt_number(std::string_view text) {
   return value;
 }
 
-/// A user's text, made short and printable for a message.
-std::string excerpt(std::string_view text);
+/// A user's text, made short and printable for a message. The usual length is enough to recognise a
+/// cell or a key.
+std::string excerpt(std::string_view text, std::size_t longest = 60);
 
 }  // namespace pilotwalk

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pilotwalk/targets/data/file.hpp"
 #include "pilotwalk/targets/error.hpp"
 
 namespace pilotwalk::formula {
@@ -10,18 +11,16 @@ namespace {
 /// A line of a terminal, or so.
 constexpr std::size_t longest_excerpt = 100;
 
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U; }
-
 }  // namespace
 
 std::string excerpt(std::string_view text) {
   std::string line;
   for (const char byte : text) {
-    if (line.size() >= longest_excerpt && !continues_character(byte)) return line + "...";
+    if (line.size() > longest_excerpt) break;
     const bool blank = static_cast<unsigned char>(byte) <= ' ';
     if (!blank || (!line.empty() && line.back() != ' ')) line += blank ? ' ' : byte;
   }
-  return line;
+  return pilotwalk::excerpt(line, longest_excerpt);
 }
 
 std::string Place::message(std::string_view problem) const {

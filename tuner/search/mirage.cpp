@@ -21,7 +21,7 @@ bool is_mirage(const Terrain& terrain, const Summit& summit) {
   }
   bench.warn(
       "Far from the posterior, rounding error gives the log density a false peak, which was left "
-      "out. The result stands, but look for large terms that cancel.");
+      "out. Look for large terms that cancel, or a scale that can reach zero.");
   return true;
 }
 

@@ -158,4 +158,15 @@ std::vector<std::string> find_improper(Workbench& bench, const Knowledge& knowle
                   names_of(space, loose))};
 }
 
+std::vector<std::string> find_endless_necks(Workbench& bench, const Knowledge& knowledge) {
+  if (!bench.gradients() || knowledge.warp.empty()) return {};
+  const Indices lost = lost_necks(bench, knowledge, unwarped_draws(knowledge));
+  if (lost.empty()) return {};
+  return {fmt::format(
+      "The posterior is improper, or nearly so: the density does not fall away as {} moves through "
+      "many orders of magnitude, and other parameters shrink with it further than chains can "
+      "follow. Give it a prior that falls off there, such as a half-normal on a deviation.",
+      names_of(bench.space(), lost))};
+}
+
 }  // namespace pilotwalk

@@ -10,4 +10,7 @@ namespace pilotwalk {
 /// `probe` allows some evaluations, a line along which the density has no finite integral.
 std::vector<std::string> find_improper(Workbench& bench, const Knowledge& knowledge, bool probe);
 
+/// Likewise, once the map is as good as it will get: necks that go on where no chain can follow.
+std::vector<std::string> find_endless_necks(Workbench& bench, const Knowledge& knowledge);
+
 }  // namespace pilotwalk

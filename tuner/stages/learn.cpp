@@ -155,7 +155,8 @@ class Learner {
 
 std::vector<std::string> learn(Workbench& bench, Understanding& understanding) {
   try {
-    return Learner(bench, understanding).run();
+    std::vector<std::string> problems = Learner(bench, understanding).run();
+    return problems.empty() ? find_endless_necks(bench, understanding.knowledge) : problems;
   } catch (const OutOfBudget&) {
     return {};  // The understanding is whole after every step, so the best so far stands.
   }

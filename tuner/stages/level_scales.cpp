@@ -13,6 +13,13 @@ constexpr double level = 0.15;
 constexpr double remote = 25;
 constexpr std::size_t most_scales = 16;
 constexpr int newton_steps = 12;
+/// In logs: draws that span the first, with a tenth of them within the second of their edge, have
+/// not thinned out by themselves. The map is then tried the third past that edge.
+constexpr double long_span = 8;
+constexpr double near_edge = 3;
+constexpr double past_edge = 5;
+/// The mean squared gradient, in deviations, of coordinates that a map has lost.
+constexpr double far_aside = 25;
 
 /// The point that differs from the centre only in one coordinate, and whose unconstrained value
 /// there is the goal, with the log of that value's slope. Nothing if it cannot be reached.
@@ -48,25 +55,58 @@ bool is_level(Workbench& bench, const Knowledge& knowledge, std::size_t i, doubl
   return highest - lowest < level && lowest > knowledge.draws.front().log_density - remote;
 }
 
-}  // namespace
+/// Whether the draws of a scale end only because the map stops following the others down its neck.
+/// `column` holds them in order, from the neck's end.
+bool is_lost(Workbench& bench, const Knowledge& knowledge, std::size_t i, const Vector& column) {
+  const double edge = column[column.size() / 50];
+  const double span = column[column.size() - 1 - column.size() / 20] - edge;
+  if (std::abs(span) < long_span || std::abs(column[column.size() / 8] - edge) > near_edge)
+    return false;
+  auto beyond = reach(knowledge, i, edge - std::copysign(past_edge, span));
+  if (!beyond) return false;
+  Point& point = beyond->first;
+  bench.evaluate(knowledge.warp, {&point, 1}, Need::gradient);
+  if (!point.possible()) return false;
+  const Vector deviations = knowledge.shape().conditional_deviations();
+  double aside = 0;
+  for (std::size_t j = 0; j < deviations.size(); ++j) {
+    if (j != i) aside += square(point.gradient[j] * deviations[j]);
+  }
+  return aside > far_aside * static_cast<double>(deviations.size());
+}
 
-Indices level_scales(Workbench& bench, const Knowledge& knowledge, const Sample& plain) {
+/// The scales for which a test holds, given their coordinate and their draws in rising order.
+template <class Test>
+Indices scales_where(const Space& space, const Sample& plain, const Test& test) {
   Indices found;
   std::size_t tried = 0;
   Vector column(plain.points.size());
-  for (std::size_t i = 0; i < bench.dimension() && tried < most_scales; ++i) {
-    const Parameter& p = bench.space().parameter_of(i);
-    if (!bench.space().is_logarithmic(i) || std::isfinite(p.upper - p.lower)) continue;
+  for (std::size_t i = 0; i < space.dimension() && tried < most_scales; ++i) {
+    const Parameter& p = space.parameter_of(i);
+    if (!space.is_logarithmic(i) || std::isfinite(p.upper - p.lower)) continue;
     ++tried;
     std::ranges::transform(plain.points, column.begin(), [&](const Point& u) { return u.x[i]; });
     std::ranges::sort(column);
-    const std::size_t edge = column.size() / 20;
-    if (is_level(bench, knowledge, i, column[edge], 1) ||
-        is_level(bench, knowledge, i, column[column.size() - 1 - edge], -1)) {
-      found.push_back(i);
-    }
+    if (test(i, column)) found.push_back(i);
   }
   return found;
+}
+
+}  // namespace
+
+Indices level_scales(Workbench& bench, const Knowledge& knowledge, const Sample& plain) {
+  return scales_where(bench.space(), plain, [&](std::size_t i, const Vector& column) {
+    const std::size_t edge = column.size() / 20;
+    return is_level(bench, knowledge, i, column[edge], 1) ||
+           is_level(bench, knowledge, i, column[column.size() - 1 - edge], -1);
+  });
+}
+
+Indices lost_necks(Workbench& bench, const Knowledge& knowledge, const Sample& plain) {
+  return scales_where(bench.space(), plain, [&](std::size_t i, const Vector& column) {
+    return is_lost(bench, knowledge, i, column) ||
+           is_lost(bench, knowledge, i, {column.rbegin(), column.rend()});
+  });
 }
 
 }  // namespace pilotwalk

@@ -12,4 +12,8 @@ namespace pilotwalk {
 /// knowledge's draws on the unconstrained scale.
 Indices level_scales(Workbench& bench, const Knowledge& knowledge, const Sample& plain);
 
+/// Scales whose draws are as dense as ever where the map stops following their neck, so that chains
+/// turn back with mass still beyond. It needs gradients.
+Indices lost_necks(Workbench& bench, const Knowledge& knowledge, const Sample& plain);
+
 }  // namespace pilotwalk

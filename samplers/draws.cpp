@@ -79,7 +79,7 @@ void Draws::append(std::size_t chain, Values rows) {
         fmt::format("cannot add {} values to chain {}: there are {} chains of {} columns",
                     rows.size(), chain + 1, chains(), width));
   }
-  summary_.reset();
+  if (summary_) summary_.reset();  // Threads may each add to a chain of their own.
   const std::size_t before = given_[chain];
   given_[chain] += rows.size() / width;
   const std::size_t held = given_[chain] / stride_;

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "pilotwalk/recipes/run.hpp"
+#include "pilotwalk/samplers/engine/workers.hpp"
 #include "pilotwalk/targets/data/cells.hpp"
 #include "pilotwalk/targets/data/file.hpp"
 #include "pilotwalk/targets/data/records.hpp"
@@ -15,6 +16,10 @@
 namespace pilotwalk {
 namespace {
 
+/// Fewer bytes than this are read sooner than a thread starts.
+constexpr std::uintmax_t text_worth_threads = 200'000;
+/// Rows become columns much faster in blocks.
+constexpr std::size_t values_at_once = 1 << 16;
 /// Bytes of text whose draws are all held. Past it, every second is, then every fourth.
 constexpr std::uintmax_t ample_text = 2'000'000'000;
 
@@ -132,14 +137,22 @@ Draws read_chains(const std::vector<std::filesystem::path>& files, std::vector<C
   const std::uintmax_t bytes = std::filesystem::file_size(files[0], unsized) * files.size();
   Draws draws(std::move(columns), files.size(),
               unsized ? 1 : std::bit_ceil(bytes / ample_text + 1));
-  for (std::size_t chain = 0; chain < files.size(); ++chain) {
-    ChainReader reader(files[chain]);
-    if (reader.names() != names) {
-      throw InputError(fmt::format("{} has other columns than {}. Give chains of one model",
-                                   files[chain].string(), files[0].string()));
-    }
-    while (reader.next()) draws.append(chain, reader.row());
-  }
+  Workers(!unsized && bytes > text_worth_threads ? available_threads() : 1)
+      .run(files.size(), [&](std::size_t chain, std::size_t /*worker*/) {
+        ChainReader reader(files[chain]);
+        if (reader.names() != names) {
+          throw InputError(fmt::format("{} has other columns than {}. Give chains of one model",
+                                       files[chain].string(), files[0].string()));
+        }
+        Vector rows;
+        while (reader.next()) {
+          rows.insert(rows.end(), reader.row().begin(), reader.row().end());
+          if (rows.size() < values_at_once) continue;
+          draws.append(chain, rows);
+          rows.clear();
+        }
+        draws.append(chain, rows);
+      });
   return draws;
 }
 

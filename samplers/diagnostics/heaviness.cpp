@@ -38,7 +38,9 @@ Heaviness::Heaviness(const Chains& chains, const Statistics& statistics) {
   const std::size_t halved = split(chains, values);
   Vector logs = values;
   for (double& x : logs) x = std::log(std::abs(x - statistics.q50));
-  const double shape = pareto_shape(std::move(logs), values.size());
+  // A quantity that nearly always has one value has rare events, and no tail to fit.
+  const double shape =
+      statistics.q5 == statistics.q95 ? 0 : pareto_shape(std::move(logs), values.size());
   const bool endless = shape > no_variance;
   if (!endless)
     ess_multiple = std::min(square((kurtosis - 1) / (usual_kurtosis - 1)), most_multiple);

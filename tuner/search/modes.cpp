@@ -40,10 +40,19 @@ constexpr std::size_t most_glances = 150;
 /// Tempering's states are given up on after this many climbs in a row find nothing new.
 constexpr std::size_t tempered_climbs = 10;
 
+struct Start {
+  Point point;
+  bool brief = false;
+  bool extra = false;  ///< It does not count among the climbs that are wanted.
+};
+
 class Search {
  public:
   Search(Terrain& terrain, const std::vector<Vector>& earlier)
-      : terrain_(terrain), bench_(terrain.bench()), earlier_(earlier) {}
+      : terrain_(terrain), bench_(terrain.bench()), earlier_(earlier) {
+    for (std::size_t i = 0; i < terrain.dimension(); ++i)
+      logarithms_ += bench_.space().is_logarithmic(i) ? 1 : 0;
+  }
 
   std::vector<Summit> run(const Point& start, const Shape& guess) {
     const Shape::Form form = start.has_gradient() ? Shape::Form::dense : guess.form();
@@ -88,11 +97,6 @@ class Search {
     const Summit& first = summits_.front();
     easy_ = terrain_.dimension() > dense_limit || terrain_.bowl_like(first.point, first.frame);
     const std::size_t reserve = bench_.left() / 2;  // For fitting and racing.
-    Vector origin = terrain_.warp().inverse(bench_.space().origin());
-    // A rate thousands of times the summit's only slows a solver, so logs start nearer to it.
-    for (std::size_t i = 0; i < origin.size(); ++i) {
-      if (bench_.space().is_logarithmic(i)) origin[i] = (origin[i] + first.point.x[i]) / 2;
-    }
     for (std::size_t k = 1; k < earlier_.size(); ++k) climb_from(terrain_.at(earlier_[k]));
     // Many models are unchanged when signs are flipped.
     Vector mirror = summits_.front().point.x;
@@ -111,28 +115,38 @@ class Search {
     // Without gradients a climb's differences fill batches, and with them other climbs must.
     const std::size_t most = bench_.gradients() ? climbs_at_once : 1;
     for (std::size_t k = 0; climbs_ < wanted() && more(k);) {
-      std::vector<Point> group;
-      for (; group.size() < std::min(most, wanted() - climbs_) && more(k); ++k) {
-        // While most starts need no climb, they are evaluated a batch at a time.
-        const bool glancing = k > 2 * (climbs_ + group.size());
-        if (starts.empty()) starts = next_starts(origin, k, glancing ? bench_.width() : 2);
-        if (auto start = worth_climbing(std::move(starts.back())))
-          group.push_back(std::move(*start));
-        starts.pop_back();
-      }
       const bool thorough =
           climbs_ < fewest_full_climbs || bench_.spent() < before + full_climbs_budget;
-      climb_from(group, easy_ && !rugged_ && !thorough);
+      std::vector<Start> group;
+      for (std::size_t full = 0; full < std::min(most, wanted() - climbs_) && more(k); ++k) {
+        // While most starts need no climb, they are evaluated a batch at a time.
+        const bool glancing = k > 2 * (climbs_ + group.size());
+        if (starts.empty()) starts = next_starts(k, glancing ? bench_.width() : 2);
+        std::optional<Point> start = worth_climbing(std::move(starts.back()));
+        starts.pop_back();
+        if (!start) continue;
+        // With every rate large at once a solver crawls, so such a start is a brief extra.
+        const bool extra = logarithms_ > 1 && moves_together(k / 2);
+        group.push_back({std::move(*start), extra || (easy_ && !rugged_ && !thorough), extra});
+        full += extra ? 0 : 1;
+      }
+      climb_from(group);
     }
   }
 
   /// Evaluated pairs of opposite starts, from the k-th on, last first.
-  std::vector<Point> next_starts(const Vector& origin, std::size_t k, std::size_t count) {
+  std::vector<Point> next_starts(std::size_t k, std::size_t count) {
+    const Summit& best = summits_.front();
     std::vector<Point> starts;
     while (starts.size() <
            std::clamp<std::size_t>(bench_.left() / 4, 1, std::min(count, most_glances))) {
-      const Vector offset =
-          start_offset(bench_, summits_.front().frame, origin, (k + starts.size()) / 2);
+      const std::size_t pair = (k + starts.size()) / 2;
+      Vector origin = terrain_.warp().inverse(bench_.space().origin());
+      // A scale of 1 may be absurd in the model's units, so some pairs lie nearer the summit's.
+      for (std::size_t i = 0; i < origin.size() && pair % 3 == 0; ++i) {
+        if (bench_.space().is_logarithmic(i)) origin[i] = (origin[i] + best.point.x[i]) / 2;
+      }
+      const Vector offset = start_offset(bench_, best.frame, origin, pair);
       for (const double side : {1.0, -1.0}) {
         Vector& x = starts.emplace_back(origin).x;
         for (std::size_t i = 0; i < x.size(); ++i) x[i] += side * offset[i];
@@ -160,22 +174,25 @@ class Search {
   }
 
   void climb_from(Point given) {
-    if (const auto start = worth_climbing(std::move(given))) climb_from({&*start, 1}, false);
+    if (auto start = worth_climbing(std::move(given)))
+      climb_from(std::vector<Start>{{std::move(*start)}});
   }
 
-  void climb_from(std::span<const Point> starts, bool brief) {
+  void climb_from(const std::vector<Start>& starts) {
     if (starts.empty()) return;
     std::vector<std::optional<Summit>> ends(starts.size());
     std::vector<Vector> gaps(starts.size());
     bench_.side_by_side(starts.size(), [&](std::size_t k, Workbench& bench) {
+      const bool brief = starts[k].brief;
       const Arrived arrived = [&](const Point& point) { return called_off(point, gaps[k], brief); };
-      ends[k] = climb({terrain_, bench}, starts[k], summits_.front().frame,
+      ends[k] = climb({terrain_, bench}, starts[k].point, summits_.front().frame,
                       {arrived, brief ? 0 : rescaled_steps});
     });
     for (std::size_t k = 0; k < starts.size(); ++k) {
       record(std::move(*ends[k]));
-      ++climbs_;
-      easy_ = easy_ && (brief || gaps[k].size() <= easy_steps + 3 * terrain_.dimension() / 2);
+      climbs_ += starts[k].extra ? 0 : 1;
+      easy_ =
+          easy_ && (starts[k].brief || gaps[k].size() <= easy_steps + 3 * terrain_.dimension() / 2);
     }
   }
 
@@ -278,6 +295,7 @@ class Search {
   std::size_t climbs_ = 0;
   std::size_t last_find_ = 0;  ///< The latest climb to find a summit that holds mass.
   std::size_t necks_ = 0;
+  std::size_t logarithms_ = 0;
 };
 
 }  // namespace

@@ -89,8 +89,7 @@ void check_noise(Workbench& bench, const Point& point) {
 Vector start_offset(Workbench& bench, const Shape& frame, Values origin, std::size_t pair) {
   constexpr std::array<double, 7> distances{1, 4, 16, 2, 8, 40, 0.5};
   const double distance = distances.at(pair % distances.size());
-  // In many dimensions no random direction has all coordinates move one way, so some are made to.
-  const bool together = pair % 3 == 2;
+  const bool together = moves_together(pair);
   const double common = std::lerp(0.3, 1.0, bench.random().uniform());
   Vector offset = frame.deviations();
   for (std::size_t i = 0; i < offset.size(); ++i) {
@@ -100,9 +99,7 @@ Vector start_offset(Workbench& bench, const Shape& frame, Values origin, std::si
     if (p.type == ParameterType::periodic) {
       radius = p.upper - p.lower;
     } else if (bench.space().is_logarithmic(i)) {
-      radius = std::max(std::min(1 + distance, 3.0), std::min(radius, 1.5 * unit));
-      // With every rate and scale large at once, a solver crawls and a climb finds nothing.
-      if (together) radius /= 2;
+      radius = std::max(std::min(1 + distance, 4.0), std::min(radius, 1.5 * unit));
     }
     offset[i] = radius * (together ? common : 2 * bench.random().uniform() - 1);
   }

@@ -17,4 +17,7 @@ Vector start_offset(Workbench& bench, const Shape& frame, Values origin, std::si
 /// `from` plus an offset, rounded and clamped where a coordinate is an integer.
 Vector displaced(const Space& space, Values from, Values offset);
 
+/// In many dimensions no random direction has all coordinates move one way, so some pairs do.
+constexpr bool moves_together(std::size_t pair) { return pair % 3 == 2; }
+
 }  // namespace pilotwalk

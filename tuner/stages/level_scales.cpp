@@ -13,11 +13,13 @@ constexpr double level = 0.15;
 constexpr double remote = 25;
 constexpr std::size_t most_scales = 16;
 constexpr int newton_steps = 12;
-/// In logs: draws that span the first, with a tenth of them within the second of their edge, have
-/// not thinned out by themselves. The map is then tried the third past that edge.
+/// Draws that span this many logs, with a tenth of them in this share of the span at one end, have
+/// not thinned out by themselves. The map is then tried this many logs past that end.
 constexpr double long_span = 8;
-constexpr double near_edge = 3;
+constexpr double near_edge = 0.25;
 constexpr double past_edge = 5;
+/// One child of a variance shrinks as its root, and this is a little less.
+constexpr double least_shrinkage = 0.3;
 /// The mean squared gradient, in deviations, of coordinates that a map has lost.
 constexpr double far_aside = 25;
 
@@ -60,8 +62,16 @@ bool is_level(Workbench& bench, const Knowledge& knowledge, std::size_t i, doubl
 bool is_lost(Workbench& bench, const Knowledge& knowledge, std::size_t i, const Vector& column) {
   const double edge = column[column.size() / 50];
   const double span = column[column.size() - 1 - column.size() / 20] - edge;
-  if (std::abs(span) < long_span || std::abs(column[column.size() / 8] - edge) > near_edge)
+  if (std::abs(span) < long_span || (column[column.size() / 8] - edge) / span > near_edge)
     return false;
+  // The log of the volume that the map gives the other coordinates.
+  const auto room = [&](double goal) {
+    const auto reached = reach(knowledge, i, goal);
+    Vector path(knowledge.warp.depth() * bench.dimension());
+    return reached ? knowledge.warp.forward(reached->first.x, path) - reached->second
+                   : not_a_number;
+  };
+  if (!(room(edge + span) - room(edge) > least_shrinkage * std::abs(span))) return false;
   auto beyond = reach(knowledge, i, edge - std::copysign(past_edge, span));
   if (!beyond) return false;
   Point& point = beyond->first;

@@ -188,6 +188,13 @@ TEST_CASE("a run that cannot succeed gives up early and names the parameter") {
   const Target target = normal_and_gamma();
   CHECK_FALSE(problems(sample(target, Proposal(walk_parts(target, 1e300)), {.seed = 1})).empty());
 
+  Proposal::Parts crawling = walk_parts(target);
+  crawling.burn_in = 10'000'000;
+  crawling.ess_per_step = 1e-9;
+  const Draws abandoned = sample(target, Proposal(crawling), {.seed = 1});
+  CHECK_THAT(problems(abandoned), mentions("no hope"));
+  CHECK(abandoned.record.burn_in_evaluations < 1'000'000);
+
   Proposal::Parts condemned = walk_parts(target);
   condemned.problems = {"It is improper."};
   const Draws glimpse = sample(target, Proposal(condemned), {.seed = 1});

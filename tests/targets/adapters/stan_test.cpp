@@ -48,6 +48,7 @@ TEST_CASE("A Stan program runs unchanged") {
 
   CHECK(target.space().dimension() == 4);
   CHECK(target.space().coordinate_name(3) == "share[2]");
+  for (std::size_t i = 0; i < 4; ++i) CHECK(target.space().is_logarithmic(i) == (i > 0));
   std::vector<std::string> names;
   for (const Output& output : target.model()->outputs()) {
     names.push_back(output.name + (output.random ? "~" : ""));

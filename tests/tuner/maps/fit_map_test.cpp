@@ -152,3 +152,29 @@ TEST_CASE("a normal gets no nonlinear terms, and stuck or few points get no map"
   CHECK_FALSE(fit(normal, [](Random&, Vector& x) { x = {1, 1, 1}; }));
   CHECK_FALSE(fit(normal, [](Random& own, Vector& x) { own.normals(x); }, 10));
 }
+
+TEST_CASE("a map follows a hierarchy's neck far beyond the points that it saw") {
+  const Target target({real("h"), real("theta", 6)}, [](const VectorXd& x, VectorXd& g) {
+    const Eigen::ArrayXd theta = x.tail(6);
+    const double precision = std::exp(-2 * x[0]);
+    g[0] = precision * theta.square().sum() - 6 - x[0];
+    g.tail(6) = -precision * theta - (theta - 1).tanh();
+    return -square(x[0]) / 2 - 6 * x[0] -
+           (precision * theta.square() / 2 + (theta - 1).cosh().log()).sum();
+  });
+  const MapPtr map = fit(target, [](Random& random, Vector& x) {
+    random.normals(x);
+    x[0] *= 0.3;
+    for (double& theta : std::span(x).subspan(1)) theta = 0.4 + 0.8 * std::exp(x[0]) * theta;
+  });
+  REQUIRE(map);
+  // Twenty deviations down, a child's width is the prior's. A straight line would be 10 times out.
+  Vector u(7);
+  u[0] = -6;
+  Vector middle(7);
+  Vector aside(7);
+  map->inverse(u, middle);
+  u[3] = std::exp(u[0]);
+  map->inverse(u, aside);
+  CHECK(std::abs(std::log(aside[3] - middle[3])) < 1);
+}

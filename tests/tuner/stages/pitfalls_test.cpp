@@ -1,0 +1,68 @@
+#include "answers.hpp"
+#include "pilotwalk/targets/formula/formula.hpp"
+#include "pilotwalk/tuner/search/mirage.hpp"
+
+using namespace pilotwalk;
+using namespace pilotwalk::testing;
+using Eigen::VectorXd;
+
+namespace {
+
+Target schools(const std::string& prior) {
+  const Data data{{"y", {{8}, {28, 8, -3, 7, -1, 1, 18, 12}}}};
+  return formula_target(
+      {real("mu"), positive("tau"), real("theta", 8)},
+      {"mu ~ normal(0, 5)\ntheta ~ normal(mu, tau)\ny ~ normal(theta, 12)\n" + prior}, data);
+}
+
+}  // namespace
+
+TEST_CASE("a neck with no end is refused, and one that a prior closes is not") {
+  CHECK(any_mentions(tune(schools("target += -log(tau)"), {.seed = 2}).proposal.parts().problems,
+                     "tau"));
+  CHECK(Run(schools("tau ~ cauchy(0, 5)")).summary.converged());
+}
+
+TEST_CASE("children with long tails of their own are no endless neck") {
+  const Target target = formula_target({positive("rate"), positive("x", 8)},
+                                       {"rate ~ gamma(3, 2)\nx ~ gamma(0.5, rate)"}, {});
+  CHECK(tune(target, {.seed = GENERATE(1U, 2U)}).proposal.parts().problems.empty());
+}
+
+TEST_CASE("a peak of rounding error is told from a real one") {
+  const Target target({real("x")}, [](const VectorXd& x) {
+    const volatile double large = std::exp(x[0]);
+    const volatile double part = 0.3 * large;
+    return -std::abs(x[0]) + (large + part - large - part);
+  });
+  Workbench bench(target, {}, 1);
+  const Terrain terrain(bench, {});
+  const auto mirage_at = [&](double x) {
+    return is_mirage(terrain, {Summit::Kind::rough, terrain.at({x}), Shape::identity(1)});
+  };
+  CHECK(mirage_at(45));
+  CHECK_FALSE(mirage_at(0));
+}
+
+TEST_CASE("a mode is found where several scales are all far larger") {
+  const Target target = formula_target(
+      {positive("x", 3)},
+      {"target += log_mix(0.3, sum(lognormal_lpdf(x, 3, 0.3)), sum(lognormal_lpdf(x, -2, 0.5)))"},
+      {});
+  const TuneOptions options{.gradients = GENERATE(true, false), .seed = GENERATE(1U, 2U, 3U, 4U)};
+  CHECK(tune(target, options).proposal.parts().modes.list().size() == 2);
+}
+
+TEST_CASE("climbs side by side give one result on any threads, within the limit") {
+  const std::size_t limit = GENERATE(300, 1'000'000);
+  Data data{{"x", {{4000}, Vector(4000)}}};
+  Random(1).normals(data.at("x").values);
+  const Target target =
+      formula_target({real("a"), positive("s")}, {"x ~ student_t(4, a, s)"}, data);
+  const auto on = [&](std::size_t threads) {
+    const Tuning tuning = tune(target, {.max_evaluations = limit, .seed = 1, .threads = threads});
+    CHECK(tuning.record.evaluations <= limit);
+    return pooled(sample(target, tuning.proposal, {.draws = 20, .seed = 1})["a"]);
+  };
+  CHECK(on(1) == on(3));
+}

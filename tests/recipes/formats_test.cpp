@@ -5,6 +5,7 @@
 #include "pilotwalk/recipes/folder/summary_file.hpp"
 #include "pilotwalk/recipes/proposal_file.hpp"
 #include "pilotwalk/recipes/resume/checkpoint.hpp"
+#include "pilotwalk/samplers/maps/map.hpp"
 #include "pilotwalk/targets/data/file.hpp"
 #include "pilotwalk/targets/error.hpp"
 #include "recipes/scratch.hpp"
@@ -42,6 +43,14 @@ TEST_CASE("A proposal survives its file bit for bit") {
   CHECK(proposal_digest(after) == proposal_digest(before));
   CHECK(bits_of(after.parts().kernel["finite"].numbers()) == bits_of(finite));
   CHECK(after.parts().problems == texts);
+}
+
+TEST_CASE("A stored map still means what it meant") {
+  const Warp warp = Warp::load(load_proposal(stored / "mapped-proposal.yaml").parts().maps, 10);
+  Vector u(10);
+  CHECK(warp.forward(Vector{1, -2, 0.5, 0, 1, -1, 2, 0.3, -0.7, 3}, u) == Approx(-15.6544013644));
+  CHECK(u[1] == Approx(-2.2005849213));
+  CHECK(u[9] == Approx(8.0103677287));
 }
 
 TEST_CASE("A proposal that holds a callable cannot be saved") {

@@ -35,9 +35,6 @@ struct SampleOptions {
 /// Throws InputError for options that make no sense.
 void validate(const SampleOptions& options);
 
-/// The columns that sample() would give.
-std::vector<Column> draw_columns(const Target& target, const Proposal& proposal);
-
 /// Production: fresh chains under the frozen proposal, until the stop rule is met or cannot be.
 /// A run that goes badly still returns its draws, and summarize() says why not to trust them.
 Draws sample(const Target& target, const Proposal& proposal, const SampleOptions& options = {});

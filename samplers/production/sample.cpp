@@ -278,11 +278,6 @@ void validate(const SampleOptions& options) {
   }
 }
 
-std::vector<Column> draw_columns(const Target& target, const Proposal& proposal) {
-  const KernelPtr kernel = load_kernel(proposal.parts().kernel, Scope(target));
-  return production::Recorder(target, proposal, kernel->needs_gradient()).columns();
-}
-
 Draws sample(const Target& target, const Proposal& proposal, const SampleOptions& options) {
   validate(options);
   proposal.require_match(target.space());

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "pilotwalk/targets/data/cells.hpp"
 #include "pilotwalk/targets/data/file.hpp"
@@ -24,6 +25,20 @@ std::string folded(std::string_view label) {
   if (word.size() < shortest_word) return std::string(label);
   std::ranges::transform(word, word.begin(), [](unsigned char c) { return std::tolower(c); });
   return word;
+}
+
+/// A label with a ? for each accented letter, and whether any accent was a combining mark.
+std::pair<std::string, bool> without_accents(std::string_view label) {
+  std::string outline;
+  bool marked = false;
+  for (const char c : label) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool mark = (byte == 0xCC || byte == 0xCD) && !outline.empty();  // U+0300 and on.
+    if (mark) outline.pop_back();
+    if (byte < 0x80 || byte >= 0xC0) outline += byte < 0x80 ? c : '?';
+    marked = marked || mark;
+  }
+  return {outline, marked};
 }
 
 }  // namespace
@@ -106,6 +121,17 @@ std::string Column::finish_labels(Variable& variable, const Place& place, std::s
         std::ranges::find(values_, std::max(order, labels_.find(twin->second)->second));
     return fmt::format("{}: '{}' and '{}' may be one group or two. Spell them alike or, {}",
                        place(row - values_.begin()), excerpt(twin->second), excerpt(label),
+                       groups_remedy(name, "they differ"));
+  }
+  // An accent is part of its letter on most systems, and a mark after it on some.
+  std::array<std::unordered_map<std::string, std::string_view>, 2> by_spelling;
+  for (const auto& [label, order] : sorted) {
+    const auto [outline, marked] = without_accents(label);
+    if (text_ || outline == label) continue;
+    by_spelling.at(marked ? 1 : 0).emplace(outline, label);
+    if (!by_spelling.at(marked ? 0 : 1).contains(outline)) continue;
+    return fmt::format("{}: '{}' has its accents encoded in two ways. Retype it alike or, {}",
+                       place(std::ranges::find(values_, order) - values_.begin()), excerpt(label),
                        groups_remedy(name, "they differ"));
   }
   Vector codes(sorted.size());

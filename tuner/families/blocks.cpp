@@ -60,10 +60,8 @@ Vector select(const Vector& values, const Indices& coordinates) {
   return some;
 }
 
-}  // namespace
-
-Family blocks_family() { return {validate_blocks, blocks_lines}; }
-
+/// What the pilot knows of some coordinates. Shapes are conditional on the rest, as a block's
+/// kernel finds them, and the fit is marginal.
 Knowledge block_knowledge(const Knowledge& whole, const Indices& coordinates) {
   const Shape& shape = whole.shape();
   const std::size_t d = shape.dimension();
@@ -97,6 +95,10 @@ Knowledge block_knowledge(const Knowledge& whole, const Indices& coordinates) {
   part.fit = Mixture(Component(marginal, marginal_degrees));
   return part;
 }
+
+}  // namespace
+
+Family blocks_family() { return {validate_blocks, blocks_lines}; }
 
 std::optional<TunedBlock> tune_block(const Part& part, const Setting& setting, std::size_t shares) {
   Knowledge knowledge = block_knowledge(setting.knowledge, part.coordinates);

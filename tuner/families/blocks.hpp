@@ -20,8 +20,4 @@ struct TunedBlock {
 /// them applies.
 std::optional<TunedBlock> tune_block(const Part& part, const Setting& setting, std::size_t shares);
 
-/// What the pilot knows of some coordinates. Shapes are conditional on the rest, as a block's
-/// kernel finds them, and the fit is marginal.
-Knowledge block_knowledge(const Knowledge& whole, const Indices& coordinates);
-
 }  // namespace pilotwalk

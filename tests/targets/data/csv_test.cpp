@@ -83,6 +83,8 @@ TEST_CASE("What could be read in two ways is a fault until an option settles it"
   const std::string sites = "site\nwest\neast\nWest\n";
   CHECK_THAT(read(sites).at("site").fault, mentions("line 4") && mentions("one group or two"));
   CHECK(read(sites, {.text = {"site"}}).at("site").levels.size() == 3);
+  CHECK_THAT(read("town\nZ\u00fcrich\nBern\nZu\u0308rich\n").at("town").fault, mentions("accents"));
+  CHECK(read("town\nZ\u00fcrich\nZ\u00e4rich\nGene\u0300ve\n").at("town").levels.size() == 3);
   CHECK(read("gene\nAA\nAa\naa\n").at("gene").levels.size() == 3);
   CHECK_THAT(read("a b,a.b\n1,2\n").at("a_b").fault, mentions("twice"));
 }

@@ -13,11 +13,12 @@ namespace {
 /// as the square, since a sample understates a high kurtosis.
 constexpr double usual_kurtosis = 13;
 constexpr double most_multiple = 8;
+constexpr double most_lingering = 3;
 /// Pareto shapes above which a tail has no variance, and no kurtosis.
 constexpr double no_variance = 0.5;
 constexpr double no_kurtosis = 0.25;
-/// A relative error in a standard deviation that is worth a warning.
-constexpr double large_error = 0.06;
+/// An estimated relative error that is worth a warning. With no kurtosis, the true one is larger.
+constexpr double large_error = 0.03;
 
 }  // namespace
 
@@ -41,13 +42,17 @@ Heaviness::Heaviness(const Chains& chains, const Statistics& statistics) {
   // A quantity that nearly always has one value has rare events, and no tail to fit.
   const double shape =
       statistics.q5 == statistics.q95 ? 0 : pareto_shape(std::move(logs), values.size());
-  const bool endless = shape > no_variance;
-  if (!endless)
-    ess_multiple = std::min(square((kurtosis - 1) / (usual_kurtosis - 1)), most_multiple);
-
   std::ranges::transform(values, values.begin(), squared);
   const double ess = Mixing(std::span(values).first(halved), 2 * chains.size()).ess();
-  unsettled = endless || (shape > no_kurtosis && (kurtosis - 1) / (4 * ess) > square(large_error));
+  // Where chains linger far out, the squares mix much more slowly than the ranks show.
+  const double lingering = std::fmin(std::fmax(statistics.ess() / (2 * ess), 1), most_lingering);
+  // One long stay in a tail can pass for a tail with no variance.
+  if (shape <= no_variance || lingering == most_lingering) {
+    ess_multiple =
+        lingering * std::min(square((kurtosis - 1) / (usual_kurtosis - 1)), most_multiple);
+  }
+  unsettled = shape > no_variance ||
+              (shape > no_kurtosis && (kurtosis - 1) / (4 * ess) > square(large_error));
 }
 
 }  // namespace pilotwalk

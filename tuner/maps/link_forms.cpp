@@ -64,9 +64,11 @@ std::vector<Term> candidate_terms(const Link& link, const Parents& parents, bool
       for (const std::size_t parent : term.parents()) add(term.times(parent));
     }
   }
-  // A term that grew along a neck would lead out of it.
+  if (link.pinned_power == 0) return terms;
+  // A term that grew along a neck would lead out of it. And s is so nearly a sum of the other gains
+  // that huge coefficients would cancel where the points are, and nowhere else.
   std::erase_if(terms, [&](const Term& term) {
-    return link.pinned_power > 0 &&
+    return term == Term{Link::scale} ||
            std::ranges::count(term.parents(), link.scale_parents.front()) > 0;
   });
   return terms;

@@ -17,14 +17,16 @@ constexpr double flattening = 0.15;
 constexpr double least_weight = 0.02;
 /// Chains go this far out often, so a map that overreaches there costs them rejections.
 constexpr double frequented = 3;
-/// A neck gets this many more visits than another tail, since only there can its line be seen.
-constexpr double neck_odds = 6;
+/// Visits to necks for each visit to tails at large. Only in a neck can its line be seen.
+constexpr double neck_visits = 0.5;
 
 }  // namespace
 
 Outposts Outposts::visit(Workbench& bench, const Warp& warp, const Shape& shape,
                          const FittedMap& map, std::size_t count) {
   const Vector deviations = shape.deviations();
+  const double neck_odds =
+      neck_visits * 2 * view(map.sway).sum() / std::max(1.0, view(map.necks).lpNorm<1>());
   // The odds of each coordinate's upper tail, and then of each one's lower tail.
   Vector odds;
   for (const double side : {1.0, -1.0}) {

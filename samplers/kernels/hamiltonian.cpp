@@ -10,6 +10,8 @@ constexpr double poor_acceptance = 0.3;
 /// How many times finer, with these chances: mostly cheap, and now and then fine enough for a neck.
 constexpr std::array<std::size_t, 3> refinements{3, 9, 27};
 constexpr std::array<double, 3> refinement_chances{0.7, 0.23, 0.07};
+/// A trajectory that is lost altogether was far too coarse.
+constexpr std::array<double, 3> chances_when_lost{0.15, 0.4, 0.45};
 
 /// Follows a trajectory for some steps, or until it is lost, and keeps its error in energy.
 class Flight {
@@ -41,6 +43,14 @@ class Flight {
   /// The chance of a second try once this one is rejected. Finer steps cannot pass a wall.
   double retry() const {
     return end.point.possible() ? std::max(0.0, 1 - acceptance() / poor_acceptance) : 0;
+  }
+
+  const std::array<double, 3>& chances() const {
+    return lost() ? chances_when_lost : refinement_chances;
+  }
+  /// The chance that this try is rejected, and followed by one with that refinement.
+  double chance_of(std::size_t refinement) const {
+    return (1 - acceptance()) * retry() * chances().at(refinement);
   }
 
   /// Applies the acceptance rule, with the change in kinetic energy in the Hastings term.
@@ -81,18 +91,19 @@ class Hamiltonian final : public Kernel {
         continue;
       }
 
-      const std::size_t finer = refinements.at(chain.random.pick(refinement_chances));
+      const std::size_t refinement = chain.random.pick(first.chances());
+      const std::size_t finer = refinements.at(refinement);
       second.begin(start, step / static_cast<double>(finer), steps_ * finer);
       for (; second.leave(); second.land()) {
         co_await chain.evaluate(second.end.point, Need::gradient);
       }
       // The way back must also fail at first, and be tried again.
-      const double forth = (1 - first.acceptance()) * first.retry();
+      const double forth = first.chance_of(refinement);
       for (first.begin(second.end, -step, second.lost() ? 0 : steps_); first.leave();
            first.land()) {
         co_await chain.evaluate(first.end.point, Need::gradient);
       }
-      const double back = (1 - first.acceptance()) * first.retry();
+      const double back = first.chance_of(refinement);
       const double first_acceptance = record.acceptance;
       record = second.settle(chain, std::log(back / forth));
       record.acceptance = first_acceptance;

@@ -15,9 +15,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
+
 import pilotwalk as pw
 from harness import options, table
-from numpy.typing import NDArray
 
 # Rows and groups of a Poisson regression with a random intercept.
 SIZES = {"small": (60, 4), "100,000 rows": (100_000, 4), "1,000 groups": (10_000, 1000)}
@@ -167,7 +168,7 @@ def kernels_table(build: Path, folder: Path) -> str:
         words = call(build / "bench" / "bench_kernel_time", kernel, size, DRAWS).split()
         return float(words[0]), float(words[1])
 
-    ways = {
+    ways: dict[str, Callable[[str, int], tuple[float, float]]] = {
         "recipe": partial(kernel_by_recipe, build / "pilotwalk", folder),
         "C++": by_cpp,
         "Python": kernel_by_python,

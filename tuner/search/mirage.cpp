@@ -14,15 +14,9 @@ bool is_mirage(const Terrain& terrain, const Summit& summit) {
   Indices all(terrain.dimension());
   std::iota(all.begin(), all.end(), 0);
   const bool automatic = bench.gradients() && bench.target().model()->traits().gradient_trusted;
-  if (!terrain.hangs_on_digits(summit.point, all, tries) &&
-      !(automatic && gradient_fault(bench.driver(), terrain.warp(), summit.point.x,
-                                    summit.frame.pivots(), bench.random()))) {
-    return false;
-  }
-  bench.warn(
-      "Far from the posterior, rounding error gives the log density a false peak, which was left "
-      "out. Look for large terms that cancel, or a scale that can reach zero.");
-  return true;
+  return terrain.hangs_on_digits(summit.point, all, tries) ||
+         (automatic && gradient_fault(bench.driver(), terrain.warp(), summit.point.x,
+                                      summit.frame.pivots(), bench.random()));
 }
 
 }  // namespace pilotwalk

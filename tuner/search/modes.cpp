@@ -245,6 +245,11 @@ class Search {
                            summit.point.log_density > summits_.front().point.log_density;
     if (!summits_.empty() && summit.point.log_density > summits_.front().point.log_density &&
         is_mirage(terrain_, summit)) {
+      // Every neck ends in rounding error, through no fault of the model.
+      if (necks_ > 0) return;
+      bench_.warn(
+          "Far from the posterior, rounding error gives the log density a false peak, which was "
+          "left out. Look for large terms that cancel, or a scale that can reach zero.");
       return;
     }
     // Deep in a neck every width is tiny, and parameters that move together there prove nothing.

@@ -44,6 +44,13 @@ TEST_CASE("a peak of rounding error is told from a real one") {
   CHECK_FALSE(mirage_at(0));
 }
 
+TEST_CASE("the rounding error deep in a hierarchy's neck is not warned of") {
+  const Target target = formula_target(
+      {real("mu"), positive("tau"), real("theta", 40)},
+      {"tau ~ normal(0, 2)\ntheta ~ normal(mu, tau)\n5 + 1.5 * sin(1:40) ~ normal(theta, 1)"}, {});
+  CHECK(tune(target, {.seed = GENERATE(1U, 2U)}).record.warnings.empty());
+}
+
 TEST_CASE("a mode is found where several scales are all far larger") {
   const Target target = formula_target(
       {positive("x", 3)},

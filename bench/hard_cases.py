@@ -55,7 +55,10 @@ def main() -> int:
 
     failures = 0
     for (case, mode), found in outcomes.items():
-        if failed := [outcome for outcome in found if outcome.fault]:
+        for wrong in (True, False):
+            failed = [o for o in found if o.fault and o.fault.startswith("WRONG") == wrong]
+            if not failed:
+                continue
             seeds = ",".join(str(outcome.seed) for outcome in failed)
             print(f"{case.stem}, gradients {mode}, seeds {seeds}: {failed[0].fault}")
             failures += len(failed)

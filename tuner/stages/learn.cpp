@@ -3,6 +3,7 @@
 #include "pilotwalk/tuner/families/family.hpp"
 #include "pilotwalk/tuner/stages/explore.hpp"
 #include "pilotwalk/tuner/stages/improper.hpp"
+#include "pilotwalk/tuner/stages/ridges.hpp"
 #include "pilotwalk/tuner/stages/rival.hpp"
 #include "pilotwalk/tuner/stages/tails.hpp"
 
@@ -51,6 +52,15 @@ class Learner {
       : bench_(bench), now_(understanding), base_(now_.knowledge.warp), pool_(bench.dimension()) {}
 
   std::vector<std::string> run() {
+    std::vector<std::string> problems = run_rounds();
+    if (problems.empty()) problems = find_endless_necks(bench_, now_.knowledge);
+    if (problems.empty() && !bench_.noisy() && !bench_.space().has_integers())
+      follow_ridges(bench_, now_, base_, pool_, last_);
+    return problems;
+  }
+
+ private:
+  std::vector<std::string> run_rounds() {
     const auto d = static_cast<double>(bench_.dimension());
     double length = bench_.gradients() ? 80 + std::min(4 * d, 400.0) : 60 + 10 * d;
     if (bench_.space().has_integers()) length *= integer_length;
@@ -61,7 +71,7 @@ class Learner {
     if (auto problems = find_improper(bench_, now_.knowledge, false); !problems.empty())
       return problems;
     for (int round = 0;; ++round) {
-      const Exploration seen = run_round(round, length);
+      const Exploration& seen = last_ = run_round(round, length);
       const double efficiency = seen.ess_per_evaluation();
       if (round > 0)
         hope = efficiency > helped * best ? high_hope : std::max(least_hope, hope * disappointment);
@@ -97,7 +107,6 @@ class Learner {
     }
   }
 
- private:
   /// The ESS that the last round must be worth. A target that has been awkward, or needs an
   /// elaborate fit, is not judged by a round so short that it could miss a tail.
   double assurance() const {
@@ -147,6 +156,7 @@ class Learner {
   Warp base_;
   Pool pool_;
   Sample outposts_;
+  Exploration last_;
   double last_length_ = 0;
   bool awkward_ = false;  ///< Some round was slow.
 };
@@ -155,8 +165,7 @@ class Learner {
 
 std::vector<std::string> learn(Workbench& bench, Understanding& understanding) {
   try {
-    std::vector<std::string> problems = Learner(bench, understanding).run();
-    return problems.empty() ? find_endless_necks(bench, understanding.knowledge) : problems;
+    return Learner(bench, understanding).run();
   } catch (const OutOfBudget&) {
     return {};  // The understanding is whole after every step, so the best so far stands.
   }

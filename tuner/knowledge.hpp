@@ -25,8 +25,8 @@ struct Knowledge {
 
   /// From 0 for a fit that is plain and close, to 1 for one that may well miss part of the target.
   double doubt = 0;
-  /// The fit follows a bent ridge, along which no shape could take a chain.
-  bool tiled = false;
+  /// The fit follows a bent ridge or a spike. No one shape could take a chain through those.
+  bool uneven = false;
 
   const Shape& shape() const { return shapes.front(); }
   /// The fit of that form, or failing that the most trusted.

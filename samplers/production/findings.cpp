@@ -65,7 +65,7 @@ void add_divergences(Summary& summary, const State& state, const Draws& draws) {
           "{} of {} steps diverged{}, so the chains may miss a narrow part of the posterior. {}",
           count, steps, names.empty() ? "" : ", mostly at " + some_of(names),
           persistent ? "Non-centre the terms that depend on a scale, or keep that scale from zero "
-                       "with its prior."
+                       "with its prior. For a spike or a sharp bend, set pilot.gradients to false."
                      : "So few seldom matter; to be sure, compare a run with another seed."));
 }
 

@@ -23,8 +23,8 @@ Lines automatic_lines(const Setting& setting) {
   }
   std::vector<Candidate> local;
   local.push_back({.kernel = "walk"});
-  // Trajectories would fly off a bent ridge, and be reported as divergent.
-  if (!knowledge.tiled) local.insert(local.end(), {{.kernel = "hamiltonian"}, {.kernel = "nuts"}});
+  // Trajectories would fly off an uneven target, and be reported as divergent.
+  if (!knowledge.uneven) local.insert(local.end(), {{.kernel = "hamiltonian"}, {.kernel = "nuts"}});
   Lines lines = lines_of(local, setting);
   if (knowledge.modes) {
     for (Line& line : lines) {
@@ -35,8 +35,8 @@ Lines automatic_lines(const Setting& setting) {
   if (knowledge.fit) {
     // A trajectory that meets a wall diverges every time, and only a draw from afar frees it.
     for (Line& line : lines) {
-      if (line.kernel == "walk" && !knowledge.tiled) continue;
-      mix_in(line, {knowledge.tiled ? jump_odds : rescue_odds, make_independent(*knowledge.fit)});
+      if (line.kernel == "walk" && !knowledge.uneven) continue;
+      mix_in(line, {knowledge.uneven ? jump_odds : rescue_odds, make_independent(*knowledge.fit)});
     }
     const std::vector<Candidate> fitted{{.kernel = "independent"}, {.kernel = "crank_nicolson"}};
     std::ranges::move(lines_of(fitted, setting), std::back_inserter(lines));

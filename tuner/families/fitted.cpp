@@ -33,7 +33,7 @@ Mixture fit_of(const Knowledge& knowledge) {
 Share local_move(const Candidate& candidate, const Setting& setting) {
   const Shape& shape = setting.knowledge.shape();
   const double doubt = setting.knowledge.doubt;
-  if (setting.bench.gradients() && !setting.knowledge.tiled && !candidate.screen.value_or(false)) {
+  if (setting.bench.gradients() && !setting.knowledge.uneven && !candidate.screen.value_or(false)) {
     const Stride stride{.step = quarter_turn / 1.5, .caution = std::lerp(0.2, 0.7, doubt)};
     return {std::lerp(gradient_odds, most_odds, doubt), make_hamiltonian(shape, stride, 1)};
   }

@@ -21,6 +21,7 @@ constexpr int most_trials = 6;
 /// A tile's deviation along the ridge, in steps.
 constexpr double overlap = 0.5;
 constexpr double degrees = 6;
+constexpr double least_share = 1e-5;
 
 class Tiler {
  public:
@@ -128,6 +129,7 @@ Mixture mixture_of(const std::vector<Tile>& tiles) {
     weights.push_back(tile.log_mass);
   }
   to_shares(weights);
+  for (double& weight : weights) weight += least_share;
   return {std::move(components), std::move(weights)};
 }
 

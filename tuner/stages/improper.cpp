@@ -122,11 +122,13 @@ Indices on_plateau(Workbench& bench, const Point& from, const Vector& deviations
   if (!found.empty() || order.size() < deviations.size()) return found;
   // Outward from the origin, which is how coefficients run off when a predictor separates the data.
   Vector outward(deviations.size());
+  bool apart = false;  // From a point all but on the origin, the ray would go nowhere.
   for (const std::size_t i : order) {
     if (!space.is_logarithmic(i)) outward[found.emplace_back(i)] = from.x[i];
+    apart = apart || std::abs(outward[i]) > deviations[i] / nearest;
   }
   Ray ray{outward, farthest};
-  if (dot(outward, outward) > 0) follow(bench, from, {&ray, 1});
+  if (apart) follow(bench, from, {&ray, 1});
   return ray.endless ? found : Indices();
 }
 

@@ -13,13 +13,12 @@ constexpr std::size_t most_dimensions = 64;
 /// A target is tiled for speed alone in few dimensions, and below this ESS per evaluation.
 constexpr std::size_t most_slow_dimensions = 16;
 constexpr double slow_efficiency = 0.03;
-/// A plain fit with less doubt than this would have noticed an abrupt end.
-constexpr double least_doubt = 0.05;
 /// An end's length runs from the 90% quantile to the 99%, in units of the way from the median. A
 /// normal has 0.82, and one that has lost 2% of its mass has 0.55. Doubt of the fit raises the bar.
 constexpr double abrupt_length = 0.62;
 constexpr std::size_t most_ends = 6;
 constexpr std::size_t most_branches = 4;
+constexpr std::size_t fewest_known = 30;
 constexpr std::size_t most_known = 600;
 /// Where the target exceeds a fit by this factor, a usual run proposes nothing.
 constexpr double shortfall = 300;
@@ -41,8 +40,7 @@ struct End {
   Point last;
 };
 
-std::vector<End> abrupt_ends(const std::vector<Point>& draws, double doubt) {
-  std::vector<End> ends;
+void add_abrupt_ends(std::vector<End>& ends, const std::vector<Point>& draws, double doubt) {
   const std::size_t n = draws.size();
   std::vector<std::pair<double, std::size_t>> column(n);
   for (std::size_t i = 0; i < draws.front().x.size(); ++i) {
@@ -55,6 +53,21 @@ std::vector<End> abrupt_ends(const std::vector<Point>& draws, double doubt) {
       if (length < abrupt_length + doubt) ends.push_back({length, {i, side}, draws[which]});
       std::ranges::reverse(column);
     }
+  }
+}
+
+/// Each mode has ends of its own, and a ridge may join them.
+std::vector<End> abrupt_ends(const std::vector<Point>& draws, const Knowledge& knowledge) {
+  std::vector<End> ends;
+  if (const auto& modes = knowledge.modes) {
+    std::vector<std::vector<Point>> groups(modes->size());
+    Vector scratch(modes->dimension());
+    for (const Point& draw : draws) groups[modes->label(draw.x, scratch)].push_back(draw);
+    for (const auto& group : groups) {
+      if (group.size() >= fewest_known) add_abrupt_ends(ends, group, knowledge.doubt);
+    }
+  } else {
+    add_abrupt_ends(ends, draws, knowledge.doubt);
   }
   std::ranges::stable_sort(ends, {}, &End::length);
   if (ends.size() > most_ends) ends.erase(ends.begin() + most_ends, ends.end());
@@ -179,7 +192,7 @@ void adopt(Workbench& bench, Understanding& understanding, const Warp& base, con
   tiled->knowledge.modes = understanding.knowledge.modes;
   tiled->knowledge.fit = fit;
   tiled->knowledge.doubt = tiled_doubt;
-  tiled->knowledge.tiled = true;
+  tiled->knowledge.uneven = true;
   understanding = std::move(*tiled);
 }
 
@@ -190,15 +203,15 @@ void follow_ridges(Workbench& bench, Understanding& understanding, const Warp& b
   const Knowledge& knowledge = understanding.knowledge;
   const std::size_t d = bench.dimension();
   const bool mapped = knowledge.warp.depth() > base.depth();
-  const bool suspect =
-      knowledge.fit && d <= most_dimensions && (mapped || knowledge.doubt > least_doubt);
+  // A plain fit with no doubt would have noticed an abrupt end.
+  const bool suspect = knowledge.fit && d <= most_dimensions && (mapped || knowledge.doubt > 0);
   const bool slow = last.ess_per_evaluation() < slow_efficiency && d <= most_slow_dimensions;
   if (d == 1 || !(suspect || slow)) return;
   const Sample sample = pool.sample(base);
   const std::vector<Point> known =
       resample(sample, std::min(sample.points.size(), most_known), bench.random());
   if (known.empty()) return;
-  const std::vector<End> abrupt = abrupt_ends(known, knowledge.doubt);
+  const std::vector<End> abrupt = abrupt_ends(known, knowledge);
   if (abrupt.empty() && !slow) return;
   bench.begin("ridge");
   const Sample even{known, Vector(known.size(), 1)};

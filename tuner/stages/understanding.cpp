@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "pilotwalk/tuner/fit/gradient_shapes.hpp"
+#include "pilotwalk/tuner/fit/linear.hpp"
 #include "pilotwalk/tuner/fit/moments.hpp"
 #include "pilotwalk/tuner/fit/pool.hpp"
 #include "pilotwalk/tuner/fit/radial.hpp"
@@ -18,6 +19,10 @@ constexpr double trusted_divergence = 0.5;
 constexpr double hopeless_spread = 2.5;
 /// With gradients, draws from a fit that is this far off would stick, and free no stuck chain.
 constexpr double useless_divergence = 1.2;
+/// In this few dimensions a poor mixture soon becomes a good one, so it is never given up.
+constexpr std::size_t few_dimensions = 8;
+/// A trajectory's finest retry cannot span widths that differ by this factor.
+constexpr double uneven_widths = 50;
 /// Points times dimension squared in one fit, which bounds its arithmetic.
 constexpr double fit_operations = 6e7;
 constexpr double starting_degrees = 12;
@@ -79,6 +84,17 @@ double log_weight_spread(const std::vector<Point>& draws, const Mixture& fit) {
   return (logs[5 * logs.size() / 6] - logs[logs.size() / 6]) / 2;
 }
 
+bool can_spare_fit(const Workbench& bench, const Knowledge& knowledge) {
+  return bench.gradients() && !knowledge.modes && bench.dimension() > few_dimensions;
+}
+
+bool is_uneven(const MixtureFit& fit) {
+  Eigen::ArrayXXd widths(fit.mixture.dimension(), fit.mixture.size());
+  for (long k = 0; k < widths.cols(); ++k) widths.col(k) = view(fit.mixture[k].shape().pivots());
+  return fit.divergence < trusted_divergence &&
+         (widths.rowwise().maxCoeff() > uneven_widths * widths.rowwise().minCoeff()).any();
+}
+
 std::optional<MixtureFit> fit_core(const Workbench& bench, const Understanding& understanding,
                                    const Sample& sample) {
   const Knowledge& knowledge = understanding.knowledge;
@@ -94,7 +110,7 @@ std::optional<MixtureFit> fit_core(const Workbench& bench, const Understanding& 
     const double own = log_weight_spread(knowledge.draws, last);
     if (own < 1.2 * spread) std::tie(start, spread) = std::pair{last, own};
   }
-  if (bench.gradients() && !knowledge.modes && spread > hopeless_spread) return std::nullopt;
+  if (can_spare_fit(bench, knowledge) && spread > hopeless_spread) return std::nullopt;
   const auto most = static_cast<std::size_t>(
       std::clamp(fit_operations / static_cast<double>(d * d), 2000.0, 6000.0));
   const std::size_t count = sample.points.size();
@@ -127,8 +143,9 @@ void refit(Workbench& bench, Understanding& understanding, const Sample& sample)
                                      : fit_shapes(bench, sample, knowledge.shape());
   understanding.core = fit_core(bench, understanding, sample);
   knowledge.fit.reset();
+  knowledge.uneven = understanding.core && is_uneven(*understanding.core);
   if (!understanding.core) return;
-  if (bench.gradients() && !knowledge.modes && understanding.core->divergence > useless_divergence)
+  if (can_spare_fit(bench, knowledge) && understanding.core->divergence > useless_divergence)
     return;
   knowledge.doubt = doubt_of(*understanding.core, knowledge.modes);
   knowledge.fit = with_heavy_tails(*understanding.core, knowledge.modes);

@@ -3,6 +3,8 @@
 #include <array>
 #include <numbers>
 
+#include "pilotwalk/tuner/fit/moments.hpp"
+
 namespace pilotwalk {
 namespace {
 
@@ -11,6 +13,16 @@ constexpr std::array<double, 8> edges{2, 3.2, 5.5, 14, 40, 150, 600, 3000};
 /// Every ray goes this many draws out, and on while the last stood for this share of the mass.
 constexpr std::size_t always = 2;
 constexpr double telling_mass = 1e-4;
+
+/// Shells are normals this many times wider than the fit, and wider again by the step, to a limit.
+constexpr double first_shell = 5;
+constexpr double shell_step = 2;
+constexpr double last_shell = 1e4;
+/// The first has few draws, since it nearly always finds nothing.
+constexpr std::size_t first_draws = 4;
+constexpr std::size_t shell_draws = 16;
+/// The next is tried if the density would hold a telling mass, were it level this much further out.
+constexpr double shelf_reach = 10;
 
 struct Ray {
   const Shape* shape;
@@ -48,6 +60,34 @@ double draw_on(const Ray& ray, std::size_t stretch, Random& random, Vector& x) {
          std::log(distance * span);
 }
 
+/// A low shelf around the peak has too little mass along any one ray, and may have much in all.
+void probe_shells(Workbench& bench, const Understanding& understanding, const Coverage& coverage,
+                  std::vector<Pool::Draw>& draws) {
+  const Knowledge& knowledge = understanding.knowledge;
+  const Shape core = moments_of(understanding.core->mixture);
+  const std::size_t d = bench.dimension();
+  Vector scratch(d);
+  for (double width = first_shell, room = infinity;
+       width < last_shell && room > std::log(telling_mass); width *= shell_step) {
+    const Mixture shell(Component(core.scaled(width)));
+    std::vector<Point> points(width == first_shell ? first_draws : shell_draws, Point(d));
+    for (Point& point : points) shell.draw(bench.random(), point.x, scratch);
+    bench.evaluate(knowledge.warp, points, bench.need());
+    const double log_share =
+        std::log(static_cast<double>(points.size()) / static_cast<double>(coverage.weights));
+    Vector logs;
+    for (Point& point : points) {
+      const double log_weight =
+          point.log_density - log_add(log_share + shell.log_density(point.x, scratch),
+                                      knowledge.fit->log_density(point.x, scratch));
+      logs.push_back(log_weight - coverage.log_weight_sum);
+      draws.push_back({std::move(point), log_weight});
+    }
+    std::ranges::sort(logs);
+    room = logs[logs.size() / 2] + static_cast<double>(d) * std::log(shelf_reach);
+  }
+}
+
 }  // namespace
 
 std::vector<Pool::Draw> probe_tails(Workbench& bench, const Understanding& understanding,
@@ -80,6 +120,7 @@ std::vector<Pool::Draw> probe_tails(Workbench& bench, const Understanding& under
     }
     rays = std::move(open);
   }
+  probe_shells(bench, understanding, seen.coverage, draws);
   return draws;
 }
 

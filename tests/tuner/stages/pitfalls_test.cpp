@@ -73,3 +73,12 @@ TEST_CASE("climbs side by side give one result on any threads, within the limit"
   };
   CHECK(on(1) == on(3));
 }
+
+TEST_CASE("a low shelf around a peak is found") {
+  const Target target = formula_target(
+      {real("x", 3)},
+      {"target += log_mix(0.92, sum(normal_lpdf(x, 0, 0.1)), sum(normal_lpdf(x, 0, 2)))"}, {});
+  const double variance = 0.92 * 0.01 + 0.08 * 4;
+  const double kurtosis = 3 * (0.92 * 1e-4 + 0.08 * 16) / square(variance);
+  CHECK(Run(target, {}, GENERATE(3U, 4U)).finds("x[1]", 0, std::sqrt(variance), kurtosis));
+}

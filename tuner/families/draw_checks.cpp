@@ -19,6 +19,8 @@ constexpr double most_errors = 5.2;
 /// A drift of this many is grounds for going on to more contexts, up to a limit.
 constexpr double suspicious_errors = 2.3;
 constexpr std::size_t most_contexts = 60;
+/// The context with the most drift is then tested again, on this many times the draws.
+constexpr std::size_t second_look = 5;
 /// The relative rounding error allowed in a log density.
 constexpr double rounding = 1e-12;
 
@@ -216,16 +218,22 @@ void check_full_conditional(const Candidate& candidate, const NaturalScope& scop
   }
   DriftTest test(scope, conditional, setting.bench);
   const std::size_t count = std::min(tested_draws, setting.bench.left() / (8 * contexts));
-  for (std::size_t n = 0; n < contexts || (n < most_contexts && test.suspicious()); ++n) {
-    if (setting.bench.left() < 8 * count) return;
-    const Point& context = draws[n % draws.size()];
-    const double errors = test.run(context, count);
+  const auto errors_at = [&](const Point& context, std::size_t tested) {
+    if (setting.bench.left() < 8 * tested) return 0.0;
+    const double errors = test.run(context, tested);
     if (errors > most_errors) {
       refuse_conditional(candidate, scope,
                          fmt::format("its draws miss it by {:.1f} standard errors near {}", errors,
                                      where(context, scope)));
     }
+    return errors;
+  };
+  std::pair<double, std::size_t> worst{0, 0};
+  for (std::size_t n = 0; n < contexts || (n < most_contexts && test.suspicious()); ++n) {
+    worst = std::max(worst, {errors_at(draws[n % draws.size()], count), n % draws.size()});
   }
+  // A wrong slope drifts one way here and the other way there, which pooling hides.
+  if (worst.first > suspicious_errors) errors_at(draws[worst.second], second_look * count);
 }
 
 }  // namespace pilotwalk

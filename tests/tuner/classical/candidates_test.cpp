@@ -104,6 +104,12 @@ TEST_CASE("the pilot refuses a wrong Gibbs draw, and passes a right one") {
   run_with(ridge(), {coded_gibbs(0.9, std::sqrt(0.19))}).check_mean("x", 0);
 }
 
+TEST_CASE("a coded Gibbs draw with a wrong slope is refused, whichever contexts are tried") {
+  const TuneOptions options{.candidates = {coded_gibbs(0.6, 0.4359)},
+                            .seed = GENERATE(range(1U, 21U))};
+  CHECK(refuses([&] { tune(ridge(), options); }, "not the full conditional of x"));
+}
+
 TEST_CASE("an independent proposal must cover the posterior") {
   const Target target = formula({real("x")}, "x ~ normal(1, 1)");
   const Candidate half{.kernel = "independent", .draw = "x ~ exponential(1)"};

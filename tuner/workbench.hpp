@@ -23,6 +23,9 @@ class Workbench {
   /// Whether one point gives several values. Then a kernel must never evaluate its state again.
   bool noisy() const { return noisy_; }
   void note_noise();
+  /// Climbs ran into a neck, so the search may have missed a mode.
+  bool necked() const { return necked_; }
+  void note_necks() { necked_ = true; }
   /// Points that can be evaluated at once.
   std::size_t width() const { return width_; }
   Random& random() { return random_; }
@@ -62,6 +65,7 @@ class Workbench {
   ModelTraits traits_;
   bool gradients_;
   bool noisy_ = false;
+  bool necked_ = false;
   std::size_t width_;
   std::size_t reserved_ = 0;
   Point highest_;

@@ -69,6 +69,7 @@ class Search {
           "The pilot ran out of evaluations before it had finished looking for other "
           "modes. Raise pilot.max_evaluations.");
     }
+    if (necks_ > 0) bench_.note_necks();
     std::erase_if(summits_, [best = summits_.front().log_mass()](const Summit& summit) {
       return summit.log_mass() < best - negligible;
     });

@@ -1,7 +1,9 @@
 #include "pilotwalk/tuner/stages/learn.hpp"
 
 #include "pilotwalk/tuner/families/family.hpp"
+#include "pilotwalk/tuner/search/curvature.hpp"
 #include "pilotwalk/tuner/stages/explore.hpp"
+#include "pilotwalk/tuner/stages/far_modes.hpp"
 #include "pilotwalk/tuner/stages/improper.hpp"
 #include "pilotwalk/tuner/stages/ridges.hpp"
 #include "pilotwalk/tuner/stages/rival.hpp"
@@ -54,12 +56,20 @@ class Learner {
   std::vector<std::string> run() {
     std::vector<std::string> problems = run_rounds();
     if (problems.empty()) problems = find_endless_necks(bench_, now_.knowledge);
+    if (problems.empty() && may_hide_modes() && add_far_modes(bench_, now_)) {
+      pool_ = Pool(bench_.dimension());
+      problems = run_rounds();
+    }
     if (problems.empty() && !bench_.noisy() && !bench_.space().has_integers())
       follow_ridges(bench_, now_, base_, pool_, last_);
     return problems;
   }
 
  private:
+  bool may_hide_modes() const {
+    return bench_.necked() && !now_.knowledge.modes && bench_.dimension() <= dense_limit;
+  }
+
   std::vector<std::string> run_rounds() {
     const auto d = static_cast<double>(bench_.dimension());
     double length = bench_.gradients() ? 80 + std::min(4 * d, 400.0) : 60 + 10 * d;

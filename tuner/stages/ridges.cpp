@@ -57,12 +57,15 @@ void add_abrupt_ends(std::vector<End>& ends, const std::vector<Point>& draws, do
 }
 
 /// Each mode has ends of its own, and a ridge may join them.
-std::vector<End> abrupt_ends(const std::vector<Point>& draws, const Knowledge& knowledge) {
+std::vector<End> abrupt_ends(const std::vector<Point>& draws, const Knowledge& knowledge,
+                             const Warp& base) {
   std::vector<End> ends;
   if (const auto& modes = knowledge.modes) {
     std::vector<std::vector<Point>> groups(modes->size());
     Vector scratch(modes->dimension());
-    for (const Point& draw : draws) groups[modes->label(draw.x, scratch)].push_back(draw);
+    for (const Point& draw : draws)
+      groups[modes->label(knowledge.warp.inverse(base.unconstrained(draw.x)), scratch)].push_back(
+          draw);
     for (const auto& group : groups) {
       if (group.size() >= fewest_known) add_abrupt_ends(ends, group, knowledge.doubt);
     }
@@ -189,7 +192,8 @@ void adopt(Workbench& bench, Understanding& understanding, const Warp& base, con
   std::optional<Understanding> tiled = behind(bench, understanding, base, pool.sample(base));
   if (!tiled) return;
   tiled->core = MixtureFit{fit};
-  tiled->knowledge.modes = understanding.knowledge.modes;
+  if (understanding.knowledge.warp.depth() == base.depth())
+    tiled->knowledge.modes = understanding.knowledge.modes;
   tiled->knowledge.fit = fit;
   tiled->knowledge.doubt = tiled_doubt;
   tiled->knowledge.uneven = true;
@@ -211,7 +215,7 @@ void follow_ridges(Workbench& bench, Understanding& understanding, const Warp& b
   const std::vector<Point> known =
       resample(sample, std::min(sample.points.size(), most_known), bench.random());
   if (known.empty()) return;
-  const std::vector<End> abrupt = abrupt_ends(known, knowledge);
+  const std::vector<End> abrupt = abrupt_ends(known, knowledge, base);
   if (abrupt.empty() && !slow) return;
   bench.begin("ridge");
   const Sample even{known, Vector(known.size(), 1)};

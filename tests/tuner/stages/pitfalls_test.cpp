@@ -82,3 +82,13 @@ TEST_CASE("a low shelf around a peak is found") {
   const double kurtosis = 3 * (0.92 * 1e-4 + 0.08 * 16) / square(variance);
   CHECK(Run(target, {}, GENERATE(3U, 4U)).finds("x[1]", 0, std::sqrt(variance), kurtosis));
 }
+
+TEST_CASE("a second mode of a hierarchy's mean is found behind the map") {
+  const Target target =
+      formula_target({real("mu"), positive("tau"), real("theta", 12)},
+                     {"target += log_mix(0.5, normal_lpdf(mu, 5, 0.2), normal_lpdf(mu, 9, 0.4))\n"
+                      "tau ~ normal(0, 1)\ntheta ~ normal(mu, tau)"},
+                     {});
+  const Run run(target, {.gradients = GENERATE(true, false)}, GENERATE(1U, 2U));
+  CHECK(run.finds("mu", 7, std::sqrt(4.1)));
+}

@@ -3,23 +3,27 @@
 #include <numeric>
 
 #include "pilotwalk/tuner/search/basin.hpp"
+#include "pilotwalk/tuner/search/curvature.hpp"
 
 namespace pilotwalk {
 namespace {
 
-constexpr std::size_t most_parents = 6;
+constexpr std::size_t most_parents = 4;
+constexpr std::size_t most_modes = 12;
 /// Looks begin this many deviations out, and each is further by the ratio.
 constexpr double nearest = 3;
-constexpr double ratio = 1.3;
-constexpr std::size_t looks = 16;
+constexpr double ratio = 1.4;
+constexpr std::size_t looks = 12;
 /// As logs: a rise that is worth a climb, and the mass by which a mode may fall short of the first.
 constexpr double least_rise = 2;
 constexpr double negligible = 7;
 constexpr double degrees = 8;
+/// As for Laplace's approximation to the first modes.
+constexpr double first_divergence = 0.2;
 
-/// The highest point beyond a valley, along one coordinate with the others following.
-std::optional<Point> rise_along(const Terrain& terrain, const Shape& shape, std::size_t coordinate,
-                                double side) {
+/// The highest point after each valley, along one coordinate with the others following.
+std::vector<Point> rises_along(const Terrain& terrain, const Shape& shape, std::size_t coordinate,
+                               double side) {
   Vector unit(shape.dimension());
   Vector axis(unit.size());
   unit[coordinate] = side / shape.deviations()[coordinate];
@@ -30,57 +34,81 @@ std::optional<Point> rise_along(const Terrain& terrain, const Shape& shape, std:
     distance *= ratio;
   }
   terrain.evaluate(line);
-  std::optional<Point> best;
-  for (double lowest = infinity; Point & point : line) {
-    if (!point.possible()) break;
-    lowest = std::min(lowest, point.log_density);
-    if (point.log_density > lowest + least_rise && (!best || point.log_density > best->log_density))
-      best = std::move(point);
+  std::vector<Point> rises;
+  double lowest = infinity;
+  for (std::size_t k = 0; k < looks && line[k].possible(); ++k) {
+    const double height = line[k].log_density;
+    const bool peak = k + 1 == looks || !(line[k + 1].log_density > height);
+    if (peak && height > lowest + least_rise) {
+      rises.push_back(line[k]);
+      lowest = infinity;
+    }
+    lowest = std::min(lowest, height);
   }
-  return best;
+  return rises;
+}
+
+/// Scalars are likelier to be parents than the elements of long vectors.
+Indices likely_parents(const Space& space) {
+  Indices parents(space.dimension());
+  std::iota(parents.begin(), parents.end(), 0);
+  std::ranges::stable_sort(parents, {},
+                           [&](std::size_t i) { return space.parameter_of(i).elements(); });
+  parents.resize(std::min(parents.size(), most_parents));
+  return parents;
+}
+
+void climb_from(const Terrain& terrain, Point start, const Shape& frame,
+                std::vector<Summit>& summits) {
+  const auto is_known = [&](const Point& point) {
+    return std::ranges::any_of(summits, [&](const Summit& known) { return inside(known, point); });
+  };
+  // In a frame that is too wide, the first step could leap back over the valley.
+  const Shape own = measure_curvature(terrain, start, frame, Shape::Form::diagonal).frame;
+  Summit summit = climb(terrain, std::move(start), own, {is_known});
+  if (summit.kind != Summit::Kind::mode || is_known(summit.point) ||
+      !(summit.log_mass() > summits.front().log_mass() - negligible)) {
+    return;
+  }
+  const auto joins = [&](const Summit& known) {
+    return terrain.valley(known.point, summit.point) < least_rise;
+  };
+  if (std::ranges::none_of(summits, joins)) summits.push_back(std::move(summit));
 }
 
 }  // namespace
 
 bool add_far_modes(Workbench& bench, Understanding& understanding) {
   Knowledge& knowledge = understanding.knowledge;
-  const Shape shape = knowledge.shape();
   const Terrain terrain(bench, knowledge.warp);
   bench.begin("search");
-  std::vector<Summit> summits{{Summit::Kind::mode, terrain.at(shape.centre()), shape}};
-  const auto is_known = [&](const Point& point) {
-    return std::ranges::any_of(summits, [&](const Summit& known) { return inside(known, point); });
-  };
-  Indices parents(bench.dimension());
-  std::iota(parents.begin(), parents.end(), 0);
-  std::ranges::stable_sort(parents, {},
-                           [&](std::size_t i) { return bench.space().parameter_of(i).elements(); });
-  parents.resize(std::min(parents.size(), most_parents));
-  for (const std::size_t parent : parents) {
-    for (const double side : {1.0, -1.0}) {
-      std::optional<Point> start = rise_along(terrain, shape, parent, side);
-      if (!start) continue;
-      Summit summit = climb(terrain, std::move(*start), shape, {is_known});
-      if (summit.kind == Summit::Kind::mode && !is_known(summit.point) &&
-          summit.log_mass() > summits.front().log_mass() - negligible &&
-          terrain.valley(summits.front().point, summit.point) > least_rise) {
-        summits.push_back(std::move(summit));
+  const Mixture known = knowledge.modes.value_or(Mixture(Component(knowledge.shape())));
+  std::vector<Summit> summits;
+  for (std::size_t k = 0; k < known.size(); ++k) {
+    summits.push_back(
+        {Summit::Kind::mode, terrain.at(known[k].shape().centre()), known[k].shape()});
+  }
+  for (std::size_t k = 0; k < summits.size() && summits.size() < most_modes; ++k) {
+    const Shape frame = summits[k].frame;
+    for (const std::size_t parent : likely_parents(bench.space())) {
+      for (const double side : {1.0, -1.0}) {
+        for (Point& start : rises_along(terrain, frame, parent, side))
+          climb_from(terrain, std::move(start), frame, summits);
       }
     }
   }
-  if (summits.size() == 1) return false;
+  if (summits.size() == known.size()) return false;
 
   std::vector<Component> components;
   Vector weights;
-  for (std::size_t k = 0; const Summit& summit : summits) {
+  for (const Summit& summit : summits) {
     components.emplace_back(summit.frame, degrees + static_cast<double>(bench.dimension()));
     weights.push_back(summit.log_mass());
-    if (k > 0 && k < understanding.states.size()) understanding.states[k] = summit.point;
-    ++k;
   }
   to_shares(weights);
+  understanding.states.back() = summits.back().point;
   knowledge.modes = Mixture(std::move(components), std::move(weights));
-  understanding.core = {*knowledge.modes, 0.2};
+  understanding.core = {*knowledge.modes, first_divergence};
   knowledge.fit = with_heavy_tails(*understanding.core, knowledge.modes);
   return true;
 }

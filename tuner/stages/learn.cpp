@@ -67,7 +67,8 @@ class Learner {
 
  private:
   bool may_hide_modes() const {
-    return bench_.necked() && !now_.knowledge.modes && bench_.dimension() <= dense_limit;
+    const bool mapped = now_.knowledge.warp.depth() > base_.depth();
+    return (bench_.necked() || mapped) && bench_.dimension() <= dense_limit;
   }
 
   std::vector<std::string> run_rounds() {

@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::size_t most_parents = 4;
 constexpr std::size_t most_modes = 12;
+/// A longer climb is lost where the map no longer holds.
+constexpr std::size_t most_steps = 40;
 /// Looks begin this many deviations out, and each is further by the ratio.
 constexpr double nearest = 3;
 constexpr double ratio = 1.4;
@@ -22,8 +24,9 @@ constexpr double degrees = 8;
 constexpr double first_divergence = 0.2;
 
 /// The highest point after each valley, along one coordinate with the others following.
-std::vector<Point> rises_along(const Terrain& terrain, const Shape& shape, std::size_t coordinate,
+std::vector<Point> rises_along(const Terrain& terrain, const Summit& from, std::size_t coordinate,
                                double side) {
+  const Shape& shape = from.frame;
   Vector unit(shape.dimension());
   Vector axis(unit.size());
   unit[coordinate] = side / shape.deviations()[coordinate];
@@ -39,7 +42,9 @@ std::vector<Point> rises_along(const Terrain& terrain, const Shape& shape, std::
   for (std::size_t k = 0; k < looks && line[k].possible(); ++k) {
     const double height = line[k].log_density;
     const bool peak = k + 1 == looks || !(line[k + 1].log_density > height);
-    if (peak && height > lowest + least_rise) {
+    // Near another mode the fall is far less than this one's would be.
+    const bool high = from.point.log_density - height < squared_distance(from, line[k]) / 4;
+    if (peak && high && height > lowest + least_rise) {
       rises.push_back(line[k]);
       lowest = infinity;
     }
@@ -63,9 +68,12 @@ void climb_from(const Terrain& terrain, Point start, const Shape& frame,
   const auto is_known = [&](const Point& point) {
     return std::ranges::any_of(summits, [&](const Summit& known) { return inside(known, point); });
   };
+  std::size_t steps = 0;
   // In a frame that is too wide, the first step could leap back over the valley.
   const Shape own = measure_curvature(terrain, start, frame, Shape::Form::diagonal).frame;
-  Summit summit = climb(terrain, std::move(start), own, {is_known});
+  Summit summit =
+      climb(terrain, std::move(start), own,
+            {[&](const Point& point) { return ++steps > most_steps || is_known(point); }});
   if (summit.kind != Summit::Kind::mode || is_known(summit.point) ||
       !(summit.log_mass() > summits.front().log_mass() - negligible)) {
     return;
@@ -89,11 +97,11 @@ bool add_far_modes(Workbench& bench, Understanding& understanding) {
         {Summit::Kind::mode, terrain.at(known[k].shape().centre()), known[k].shape()});
   }
   for (std::size_t k = 0; k < summits.size() && summits.size() < most_modes; ++k) {
-    const Shape frame = summits[k].frame;
+    const Summit from = summits[k];
     for (const std::size_t parent : likely_parents(bench.space())) {
       for (const double side : {1.0, -1.0}) {
-        for (Point& start : rises_along(terrain, frame, parent, side))
-          climb_from(terrain, std::move(start), frame, summits);
+        for (Point& start : rises_along(terrain, from, parent, side))
+          climb_from(terrain, std::move(start), from.frame, summits);
       }
     }
   }

@@ -92,6 +92,7 @@ bool add_far_modes(Workbench& bench, Understanding& understanding) {
   bench.begin("search");
   const Mixture known = knowledge.modes.value_or(Mixture(Component(knowledge.shape())));
   std::vector<Summit> summits;
+  summits.reserve(known.size());
   for (std::size_t k = 0; k < known.size(); ++k) {
     summits.push_back(
         {Summit::Kind::mode, terrain.at(known[k].shape().centre()), known[k].shape()});

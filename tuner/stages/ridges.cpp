@@ -20,6 +20,9 @@ constexpr std::size_t most_ends = 6;
 constexpr std::size_t most_branches = 4;
 constexpr std::size_t fewest_known = 30;
 constexpr std::size_t most_known = 600;
+/// Over this many deviations past its end, a normal falls by 2, and a bent ridge by far more.
+constexpr double straight_step = 0.75;
+constexpr double cliff = 5;
 /// Where the target exceeds a fit by this factor, a usual run proposes nothing.
 constexpr double shortfall = 300;
 /// Shares of the mass: worth following, and enough to condemn a fit.
@@ -63,9 +66,10 @@ std::vector<End> abrupt_ends(const std::vector<Point>& draws, const Knowledge& k
   if (const auto& modes = knowledge.modes) {
     std::vector<std::vector<Point>> groups(modes->size());
     Vector scratch(modes->dimension());
-    for (const Point& draw : draws)
-      groups[modes->label(knowledge.warp.inverse(base.unconstrained(draw.x)), scratch)].push_back(
-          draw);
+    for (const Point& draw : draws) {
+      const Vector behind = knowledge.warp.inverse(base.unconstrained(draw.x));
+      groups[modes->label(behind, scratch)].push_back(draw);
+    }
     for (const auto& group : groups) {
       if (group.size() >= fewest_known) add_abrupt_ends(ends, group, knowledge.doubt);
     }
@@ -119,6 +123,19 @@ std::vector<Pool::Draw> draws_from(const Terrain& terrain, const Mixture& fit, s
     draws.push_back({std::move(point), log_weight});
   }
   return draws;
+}
+
+/// One evaluation clears most ends, which chance alone made look abrupt.
+bool runs_straight_on(const Terrain& terrain, const Cover& cover, const End& end,
+                      const Shape& shape) {
+  Vector unit(shape.dimension());
+  Vector axis(unit.size());
+  Vector x(unit.size());
+  unit[end.trail.coordinate] = end.trail.side / shape.deviations()[end.trail.coordinate];
+  shape.pull(unit, axis);
+  shape.move(end.last.x, straight_step, axis, x);
+  const Point beyond = terrain.at(std::move(x));
+  return beyond.log_density > end.last.log_density - cliff && !cover.misses(beyond);
 }
 
 /// Laplace's masses can be far out, so what the tiles promise is weighed by importance sampling.
@@ -224,8 +241,10 @@ void follow_ridges(Workbench& bench, Understanding& understanding, const Warp& b
   std::vector<End> ends;
   if (suspect) {
     const Cover cover(*knowledge.fit, knowledge.warp, base, known);
-    std::ranges::copy_if(abrupt, std::back_inserter(ends),
-                         [&](const End& end) { return leaks_at(terrain, cover, end, spread); });
+    const Shape line = mapped ? dense_moments(even, spread) : knowledge.shape();
+    std::ranges::copy_if(abrupt, std::back_inserter(ends), [&](const End& end) {
+      return !runs_straight_on(terrain, cover, end, line) && leaks_at(terrain, cover, end, spread);
+    });
   }
   const bool leaks = !ends.empty();
   if (slow) {

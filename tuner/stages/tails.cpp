@@ -120,7 +120,8 @@ std::vector<Pool::Draw> probe_tails(Workbench& bench, const Understanding& under
     }
     rays = std::move(open);
   }
-  probe_shells(bench, understanding, seen.coverage, draws);
+  // In one dimension the rays have covered everything.
+  if (d > 1) probe_shells(bench, understanding, seen.coverage, draws);
   return draws;
 }
 

@@ -218,7 +218,7 @@ def _forward(to_first: list[float], emissions: list[list[float]]) -> float:
     first, total = 0.5, 0.0
     for one, two in emissions:
         evidence = first * one + (1 - first) * two
-        if evidence == 0:
+        if evidence <= 0:  # Far out, rounding can take it below zero.
             return -math.inf
         first = from_second + (from_first - from_second) * first * one / evidence
         total += math.log(evidence)
